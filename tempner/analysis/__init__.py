@@ -1,0 +1,1 @@
+"""Scores and statistics, computed from predictions and never from models."""

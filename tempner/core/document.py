@@ -1,0 +1,68 @@
+"""The unit of training and scoring: one tweet or sentence."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from tempner.core.files import atomic_path, damaged
+from tempner.core.tags import Span, spans_of
+
+Split = Literal["train", "validation", "test"]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Tokens, which are never empty and hold no white space, and their IOB2 tags."""
+
+    id: str
+    """Unique within a corpus."""
+    date: str | None
+    """`YYYY`, `YYYY-MM` or `YYYY-MM-DD`; None in an undated corpus."""
+    tokens: tuple[str, ...]
+    tags: tuple[str, ...]
+    parent: str | None = None
+    """The id of the longer text that this sentence was cut from."""
+    source: str | None = None
+    """The section, newspaper or feed."""
+    split: Split | None = None
+    """Set only by published corpora whose official splits a study keeps."""
+    origin: str | None = None
+    """`file:line`, for messages."""
+
+    @property
+    def group(self) -> str:
+        """The source document. Its sentences are split and resampled together."""
+        return self.id if self.parent is None else self.parent
+
+    @property
+    def spans(self) -> list[Span]:
+        return spans_of(self.tags)
+
+    def surface(self, span: Span) -> str:
+        return " ".join(self.tokens[span.start : span.end])
+
+    def to_json(self) -> str:
+        row = {"id": self.id, "date": self.date, "tokens": self.tokens, "tags": self.tags}
+        known = {name: getattr(self, name) for name in ("parent", "source", "split", "origin")}
+        row |= {name: value for name, value in known.items() if value is not None}
+        return json.dumps(row, ensure_ascii=False)
+
+
+def write_documents(path: Path, documents: Iterable[Document]) -> None:
+    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(document.to_json() + "\n" for document in documents)
+
+
+def read_documents(path: Path) -> list[Document]:
+    """Read what `write_documents` wrote. Users' files go through `tempner.corpus`."""
+    with path.open("rb") as file:
+        try:
+            return [_from_row(json.loads(line)) for line in file]
+        except (ValueError, TypeError, KeyError) as error:
+            raise damaged(path, str(error)) from error
+
+
+def _from_row(row: dict[str, Any]) -> Document:
+    return Document(**row | {"tokens": tuple(row["tokens"]), "tags": tuple(row["tags"])})

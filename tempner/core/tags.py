@@ -1,0 +1,44 @@
+"""IOB2 tags and the entities that they mark."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+OUTSIDE = "O"
+
+
+class Span(NamedTuple):
+    """An entity over tokens `start` up to, but not including, `end`."""
+
+    start: int
+    end: int
+    type: str
+
+
+def spans_of(tags: Sequence[str]) -> list[Span]:
+    """Entities in B/I/O tags. As in conlleval, a stray `I-` opens one."""
+    spans: list[Span] = []
+    for index, tag in enumerate(tags):
+        if tag == OUTSIDE:
+            continue
+        if tag[0] == "I" and spans and spans[-1].end == index and spans[-1].type == tag[2:]:
+            spans[-1] = spans[-1]._replace(end=index + 1)
+        else:
+            spans.append(Span(index, index + 1, tag[2:]))
+    return spans
+
+
+def tags_of(spans: Iterable[Span], length: int) -> tuple[str, ...]:
+    """IOB2 tags for entities that do not overlap."""
+    tags = [OUTSIDE] * length
+    for start, end, entity_type in spans:
+        tags[start:end] = [f"B-{entity_type}"] + [f"I-{entity_type}"] * (end - start - 1)
+    return tuple(tags)
+
+
+def tag_set(types: Iterable[str]) -> tuple[str, ...]:
+    return (OUTSIDE, *(f"{prefix}-{name}" for name in sorted(types) for prefix in "BI"))
+
+
+def may_follow(previous: str, tag: str) -> bool:
+    """Whether IOB2 allows `tag` after `previous`. A sentence starts as if after `O`."""
+    return not tag.startswith("I-") or previous[2:] == tag[2:]

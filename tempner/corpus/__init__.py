@@ -1,0 +1,1 @@
+"""From raw annotations to dated, tokenised documents and per-period splits."""

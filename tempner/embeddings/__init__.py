@@ -1,0 +1,1 @@
+"""Static vectors and contextual models, stored without pickles, and their feature cache."""

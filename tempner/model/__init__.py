@@ -1,0 +1,1 @@
+"""The network, its trainer, saved models and the tagger."""
