@@ -1,0 +1,2 @@
+# The selected study, a file in config/studies. `--config study=NAME` overrides it.
+study: demo

@@ -1,0 +1,48 @@
+"""The plan of the selected study, and helpers for the rules. Nothing here imports torch."""
+
+from snakemake.exceptions import WorkflowError
+
+from tempner.core.errors import plain_errors
+from tempner.core.files import write_if_changed
+from tempner.study.finished import METRICS, RUN_FILES, is_finished
+from tempner.study.plan import RESULTS, load_plan
+
+with plain_errors():
+    PLAN = load_plan(config)
+
+ROOT = PLAN.root
+LOGS = ROOT / "logs"
+# Rewritten only when it changes. Tables depend on it, so a setting that is changed back to one
+# whose runs exist still rebuilds them.
+PLAN_FILE = ROOT / "plan.json"
+SELECTION_FILE = RESULTS / ".selected"
+
+if workflow.is_main_process:
+    write_if_changed(PLAN_FILE, PLAN.to_json())
+    write_if_changed(SELECTION_FILE, f"{PLAN.name}\n")
+
+
+def manifest(folder):
+    return folder / "manifest.json"
+
+
+def results_of(runs):
+    """What a table or figure of these runs depends on."""
+    folders = dict.fromkeys(run.folder for run in runs)
+    return [PLAN_FILE, manifest(PLAN.data), *(folder / METRICS for folder in folders)]
+
+
+def job_of(wildcards):
+    folder = ROOT / "runs" / wildcards.strategy / wildcards.embedding / wildcards.run
+    if folder not in PLAN.jobs:
+        raise WorkflowError(f"{folder} is no run of the study's current settings.")
+    return PLAN.jobs[folder]
+
+
+def training_inputs(wildcards):
+    job = job_of(wildcards)
+    files = [*map(manifest, job.inputs), *(parent / METRICS for parent in job.parents)]
+    if is_finished(job.run.folder):
+        # Rebuilding a missing input for a new run must not retrain the finished ones.
+        files = [file for file in files if file.exists()]
+    return [ancient(str(file)) for file in files]

@@ -1,0 +1,66 @@
+"""Span precision, recall and F1, by seqeval."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from seqeval.metrics.sequence_labeling import get_entities
+from seqeval.scheme import IOB2, Tokens
+
+from tempner.core.errors import TempnerError
+
+Entity = tuple[int, str, int, int]
+
+
+class TypeScores(TypedDict):
+    precision: float
+    recall: float
+    f1: float
+    gold: int
+    predicted: int
+    correct: int
+
+
+class Scores(TypeScores):
+    types: dict[str, TypeScores]
+
+
+def score(
+    gold: Sequence[Sequence[str]], predicted: Sequence[Sequence[str]], *, strict: bool = False
+) -> Scores:
+    """Micro scores from 0 to 100, overall and per type, for one list of tags per sentence.
+
+    As in conlleval, a stray `I-` opens an entity. With `strict`, only well-formed IOB2 counts.
+    """
+    if [len(tags) for tags in gold] != [len(tags) for tags in predicted]:
+        raise TempnerError("gold and predicted tags differ in their sentences or their lengths")
+    wanted, found = _entities(gold, strict), _entities(predicted, strict)
+    types = {
+        name: _scores({e for e in wanted if e[1] == name}, {e for e in found if e[1] == name})
+        for name in sorted({entity[1] for entity in wanted | found})
+    }
+    return {**_scores(wanted, found), "types": types}
+
+
+def _entities(sentences: Sequence[Sequence[str]], strict: bool) -> set[Entity]:
+    if not strict:
+        return {(n, *e) for n, tags in enumerate(sentences) for e in get_entities(list(tags))}
+    try:
+        return {
+            entity.to_tuple()
+            for n, tags in enumerate(sentences)
+            for entity in Tokens(list(tags), IOB2, sent_id=n).entities
+        }
+    except (KeyError, ValueError) as error:
+        raise TempnerError(f"strict scoring needs IOB2 tags: {error}") from error
+
+
+def _scores(gold: set[Entity], predicted: set[Entity]) -> TypeScores:
+    correct = len(gold & predicted)
+    return {
+        "precision": 100 * correct / max(len(predicted), 1),
+        "recall": 100 * correct / max(len(gold), 1),
+        "f1": 200 * correct / max(len(gold) + len(predicted), 1),
+        "gold": len(gold),
+        "predicted": len(predicted),
+        "correct": correct,
+    }

@@ -1,0 +1,115 @@
+"""What an embedding is made of, and where each part comes from."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from tempner.core.periods import days_of
+from tempner.core.settings import Settings
+
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"
+
+
+def _as_date(value: object) -> str:
+    days_of(str(value))
+    return str(value)
+
+
+class Generated(Settings):
+    """Trained on generated text from the years before the demo's first."""
+
+    dimensions: PositiveInt = 32
+    documents: PositiveInt = 20000
+    epochs: PositiveInt = 1
+
+
+class Vectors(Settings):
+    """Static vectors in GloVe's or word2vec's text format."""
+
+    path: Path | None = None
+    url: str | None = None
+    member: str | None = None
+    """The file inside a zip archive."""
+    sha256: str | None = None
+    generated: Generated | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(source is not None for source in (self.path, self.url, self.generated)) != 1:
+            raise ValueError("give exactly one of path, url and generated")
+        return self
+
+
+class FlairModels(Settings):
+    """Character language models, each a name that flair knows or a file."""
+
+    forward: str | None = None
+    backward: str | None = None
+    generated: Generated | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if [self.forward is None, self.backward is None] != [self.generated is not None] * 2:
+            raise ValueError("give forward and backward, or else generated")
+        return self
+
+
+class Encoder(Settings):
+    """A Hugging Face encoder, from the hub or a folder."""
+
+    hub: str | None = None
+    revision: str | None = Field(default=None, pattern="^[0-9a-f]{40}$")
+    path: Path | None = None
+    finetune: bool = False
+
+    @model_validator(mode="after")
+    def _one_pinned_source(self) -> Self:
+        if (self.hub is None) == (self.path is None):
+            raise ValueError("give either hub or path")
+        if self.hub and not self.revision:
+            raise ValueError(
+                "pin the model with `revision:`, a full commit hash from "
+                f"https://huggingface.co/{self.hub}/commits/main"
+            )
+        return self
+
+
+Source = Vectors | FlairModels | Encoder
+Kind = Literal["vectors", "flair", "encoder"]
+
+
+class Embedding(Settings):
+    name: str = Field(pattern=NAME_PATTERN)
+    vectors: Vectors | None = None
+    flair: FlairModels | None = None
+    encoder: Encoder | None = None
+    characters: bool | None = None
+    """The character LSTM. By default it is on unless a contextual model reads the spelling."""
+    text_until: Annotated[str, BeforeValidator(_as_date)] | None = None
+    """The date of the latest text that it was trained on."""
+
+    @model_validator(mode="after")
+    def _has_an_input(self) -> Self:
+        if self.flair and self.encoder:
+            raise ValueError("give flair or encoder, not both")
+        if not self.sources and not self.uses_characters:
+            raise ValueError("it needs vectors, flair, encoder or characters")
+        return self
+
+    @property
+    def contextual(self) -> bool:
+        return self.flair is not None or self.encoder is not None
+
+    @property
+    def uses_characters(self) -> bool:
+        return not self.contextual if self.characters is None else self.characters
+
+    @property
+    def sources(self) -> dict[Kind, Source]:
+        parts: dict[Kind, Source | None] = {
+            "vectors": self.vectors,
+            "flair": self.flair,
+            "encoder": self.encoder,
+        }
+        return {kind: source for kind, source in parts.items() if source is not None}

@@ -1,0 +1,111 @@
+"""What strategies are written in: selections of documents, and phases that train on them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pydantic import Field, PositiveFloat
+
+from tempner.core.document import Document
+from tempner.core.settings import Settings
+from tempner.corpus.splits import VALIDATION, Unit, sample, size_of
+
+
+class StrategySettings(Settings):
+    half_life_years: PositiveFloat | None = None
+    swap_share: float = Field(default=0.5, gt=0, le=1)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """All that a strategy knows."""
+
+    periods: tuple[str, ...]
+    """The training parts, oldest first."""
+    unlabelled: str | None = None
+    """The part that holds newer text without labels, if the study has one."""
+    settings: StrategySettings = StrategySettings()  # noqa: RUF009 (immutable)
+
+    @property
+    def latest(self) -> str:
+        return self.periods[-1]
+
+    @property
+    def older(self) -> tuple[str, ...]:
+        return self.periods[:-1]
+
+
+class Example(NamedTuple):
+    document: Document
+    weight: float = 1.0
+    period: int = 0
+
+
+@dataclass(frozen=True)
+class Supply:
+    """What a selection may draw on when its phase starts."""
+
+    part: Callable[[str], list[Document]]
+    unit: Unit
+    seed: int
+    label: Callable[[Sequence[Document]], list[Document]]
+    """Replaces tags with those of the model that the phase starts from."""
+
+
+@dataclass(frozen=True)
+class Selection(ABC):
+    """A description of training examples. Equal selections give equal examples."""
+
+    parts: tuple[str, ...]
+
+    @abstractmethod
+    def examples(self, supply: Supply) -> list[Example]: ...
+
+    def documents(self, supply: Supply) -> list[Document]:
+        return [document for part in self.parts for document in supply.part(part)]
+
+
+@dataclass(frozen=True)
+class Pool(Selection):
+    """Every document of the parts; those of `doubled` count twice in the loss."""
+
+    doubled: str | None = None
+
+    def examples(self, supply: Supply) -> list[Example]:
+        return [
+            Example(document, 2.0 if part == self.doubled else 1.0, period)
+            for period, part in enumerate(self.parts)
+            for document in supply.part(part)
+        ]
+
+
+@dataclass(frozen=True)
+class RandomSample(Selection):
+    """As much as `as_large_as` holds, drawn from all parts. One seed's samples are nested."""
+
+    as_large_as: tuple[str, ...]
+
+    def examples(self, supply: Supply) -> list[Example]:
+        size = sum(size_of(supply.part(part), supply.unit) for part in self.as_large_as)
+        drawn = sample(self.documents(supply), size, supply.unit, f"sample/{supply.seed}")
+        return [Example(document) for document in drawn]
+
+
+@dataclass(frozen=True)
+class Train:
+    """Train from the previous phase's best weights, with a new optimiser."""
+
+    data: Selection
+    predict_period: bool = False
+    validation: str = VALIDATION
+
+
+@dataclass(frozen=True)
+class Average:
+    """Take the mean of the weights that the last two phases ended with."""
+
+
+Phase = Train | Average
+Phases = tuple[Phase, ...]
+Strategy = Callable[[Timeline], Phases]

@@ -1,0 +1,71 @@
+"""Network and training settings, and the named recipes that fill them in."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from tempner.core.settings import Settings
+from tempner.study.embeddings import Embedding
+
+# Raise this whenever the same settings would train another model: every run is then redone.
+RECIPE_VERSION = 1
+
+Recipe = Literal["fast", "paper"]
+
+
+class Network(Settings):
+    char_embedding: PositiveInt = 32
+    char_hidden: PositiveInt = 64
+    word_hidden: NonNegativeInt = 256
+    """Per direction. With 0 the inputs go straight to the CRF."""
+    dropout: float = Field(default=0.5, ge=0, lt=1)
+    locked_dropout: bool = False
+    """One mask for a whole sentence, on the word LSTM's inputs and outputs."""
+    singleton_dropout: float = Field(default=0.5, ge=0, le=1)
+    reproject: bool = False
+
+
+class Training(Settings):
+    optimizer: Literal["adam", "sgd"] = "adam"
+    learning_rate: PositiveFloat = 0.004
+    encoder_learning_rate: PositiveFloat = 3e-5
+    batch_size: PositiveInt = 32
+    max_epochs: PositiveInt = 60
+    patience: PositiveInt = 5
+    """Epochs without a better validation F1 after which a phase ends."""
+    halve_after: PositiveInt | None = None
+    """Epochs without a better validation F1 after which the rate is halved."""
+    warmup_steps: NonNegativeInt = 0
+    average_steps: NonNegativeInt = 0
+    """Validate and keep a running average of the weights, over about this many steps."""
+    clip: PositiveFloat = 5.0
+
+
+_Changes = tuple[dict[str, Any], dict[str, Any]]
+_LAMPLE: _Changes = (
+    {},
+    {"optimizer": "sgd", "learning_rate": 0.01, "batch_size": 1, "max_epochs": 100, "patience": 15},
+)
+_AKBIK: _Changes = (
+    {"locked_dropout": True, "reproject": True},
+    {"optimizer": "sgd", "learning_rate": 0.1, "max_epochs": 150, "patience": 20, "halve_after": 5},
+)
+_FINE_TUNED_ENCODER: _Changes = (
+    {"word_hidden": 0, "dropout": 0.1},
+    {"learning_rate": 0.001, "batch_size": 16, "max_epochs": 8, "patience": 2, "warmup_steps": 30},
+)
+
+
+def resolve(
+    recipe: Recipe, embedding: Embedding, network: Network, training: Training
+) -> tuple[Network, Training]:
+    """The recipe's values for this embedding, under those that the study sets itself."""
+    changes: _Changes = ({}, {})
+    if embedding.encoder and embedding.encoder.finetune:
+        changes = _FINE_TUNED_ENCODER
+    elif recipe == "paper":
+        changes = _AKBIK if embedding.contextual else _LAMPLE
+    return (
+        Network(**changes[0] | network.model_dump(exclude_unset=True)),
+        Training(**changes[1] | training.model_dump(exclude_unset=True)),
+    )

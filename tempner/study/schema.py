@@ -1,0 +1,118 @@
+"""A study file, validated. `docs/studies.md` describes each setting."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, NonNegativeInt, field_validator, model_validator
+
+from tempner.core.errors import did_you_mean
+from tempner.corpus.demo import DemoSettings
+from tempner.corpus.options import ReadOptions
+from tempner.corpus.published import PUBLISHED
+from tempner.corpus.splits import SplitSettings
+from tempner.study.embeddings import Embedding
+from tempner.study.experiments import EXPERIMENTS, PAPER_EXPERIMENTS
+from tempner.study.phases import StrategySettings
+from tempner.study.recipes import Network, Recipe, Training
+
+
+class CorpusSettings(ReadOptions):
+    """Where the annotations come from, and how to read them."""
+
+    paths: tuple[Path, ...] = ()
+    published: str | None = None
+    generate: DemoSettings | None = None
+    unlabelled: tuple[Path, ...] = ()
+
+    @field_validator("paths", "unlabelled", mode="before")
+    @classmethod
+    def _accept_one_path(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(map(bool, (self.paths, self.published, self.generate))) != 1:
+            raise ValueError("give exactly one of paths, published and generate")
+        if self.published and self.published not in PUBLISHED:
+            remedy = did_you_mean(self.published, PUBLISHED)
+            raise ValueError(f"no published corpus is called {self.published!r}. {remedy}")
+        return self
+
+    @property
+    def read_options(self) -> ReadOptions:
+        options = {name: getattr(self, name) for name in ReadOptions.model_fields}
+        if self.published:
+            options["format"] = PUBLISHED[self.published].format
+        return ReadOptions(**options)
+
+
+class Study(SplitSettings):
+    description: str = ""
+    corpus: CorpusSettings
+    embeddings: tuple[str | Embedding, ...] = Field(min_length=1)
+    """Names from `config/embeddings.yaml`, or definitions."""
+    experiments: tuple[str, ...] | dict[str, tuple[str, ...]] = PAPER_EXPERIMENTS
+    """For all embeddings, or by embedding; one that is not listed gets the paper's."""
+    seeds: tuple[NonNegativeInt, ...] = Field(default=(1, 2, 3, 4, 5), min_length=1)
+    recipe: Recipe = "fast"
+    network: Network = Network()
+    training: Training = Training()
+    strategy_settings: StrategySettings = StrategySettings()
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _count_seeds(cls, value: object) -> object:
+        return range(1, value + 1) if type(value) is int else value
+
+    @model_validator(mode="after")
+    def _check_periods(self) -> Self:
+        dated = [period.dated for period in self.periods]
+        if not all(dated):
+            if any(dated) or len(dated) > 2:
+                raise ValueError("train_periods and test_period must all have dates")
+            return self
+        for earlier, later in pairwise(self.periods):
+            if earlier.last_day >= later.first_day:
+                raise ValueError(
+                    f"period {earlier.name!r} must end before {later.name!r} starts: "
+                    "periods run from old to new and do not overlap"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        lists: dict[str, list[object]] = {
+            "seeds": [*self.seeds],
+            "embeddings": [*self.embedding_names],
+            "period names": [period.slug for period in self.periods],
+        }
+        for what, values in lists.items():
+            if repeated := [value for value in values if values.count(value) > 1]:
+                raise ValueError(f"{what} must differ, and {repeated[0]!r} stands twice")
+        chosen = self.experiments
+        for names in chosen.values() if isinstance(chosen, dict) else [chosen]:
+            if not names:
+                raise ValueError("a list of experiments is empty")
+            for name in names:
+                if name not in EXPERIMENTS:
+                    remedy = did_you_mean(name, EXPERIMENTS)
+                    raise ValueError(f"there is no experiment {name!r}. {remedy}")
+        return self
+
+    @property
+    def embedding_names(self) -> list[str]:
+        return [e if isinstance(e, str) else e.name for e in self.embeddings]
+
+    @property
+    def synthetic(self) -> bool:
+        return self.corpus.generate is not None
+
+    @property
+    def split_settings(self) -> SplitSettings:
+        return SplitSettings(**{name: getattr(self, name) for name in SplitSettings.model_fields})
+
+    def experiments_for(self, embedding: str) -> tuple[str, ...]:
+        if isinstance(self.experiments, dict):
+            return self.experiments.get(embedding, PAPER_EXPERIMENTS)
+        return self.experiments

@@ -1,0 +1,1 @@
+"""One file per strategy, each a pure function from the training periods to phases."""

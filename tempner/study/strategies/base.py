@@ -1,0 +1,7 @@
+"""Pool all periods, and ignore time (§6.2)."""
+
+from tempner.study.phases import Phases, Pool, Timeline, Train
+
+
+def base(timeline: Timeline) -> Phases:
+    return (Train(Pool(timeline.periods)),)

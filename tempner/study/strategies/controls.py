@@ -1,0 +1,24 @@
+"""Fine-tuning and weighting with a random sample in the latest period's place.
+
+They get as much extra training as the real strategies, so what is left of a gain is recency.
+"""
+
+from dataclasses import dataclass
+
+from tempner.study.phases import Example, Phases, RandomSample, Supply, Timeline, Train
+from tempner.study.strategies.base import base
+
+
+@dataclass(frozen=True)
+class DoubledSample(RandomSample):
+    def examples(self, supply: Supply) -> list[Example]:
+        doubled = {example.document.id for example in super().examples(supply)}
+        return [Example(d, 2.0 if d.id in doubled else 1.0) for d in self.documents(supply)]
+
+
+def finetune_random(timeline: Timeline) -> Phases:
+    return (*base(timeline), Train(RandomSample(timeline.periods, (timeline.latest,))))
+
+
+def weighting_random(timeline: Timeline) -> Phases:
+    return (Train(DoubledSample(timeline.periods, (timeline.latest,))),)

@@ -1,0 +1,28 @@
+"""Pool all periods, with weights that halve as documents age."""
+
+import statistics
+from dataclasses import dataclass
+
+from tempner.core.periods import in_years
+from tempner.study.phases import Example, Phases, Selection, Supply, Timeline, Train
+
+
+@dataclass(frozen=True)
+class Decayed(Selection):
+    years: float | None
+    """By default the documents' median age, which suits months and centuries alike."""
+
+    def examples(self, supply: Supply) -> list[Example]:
+        documents = self.documents(supply)
+        times = [in_years(document.date or "") for document in documents]
+        newest = max(times)
+        ages = [newest - time for time in times]
+        years = self.years or statistics.median(ages) or max(ages)
+        weights = [0.5 ** (age / years) for age in ages]
+        # A mean of one keeps the loss on the scale that the learning rate was chosen for.
+        mean = statistics.fmean(weights)
+        return [Example(d, w / mean) for d, w in zip(documents, weights, strict=True)]
+
+
+def half_life(timeline: Timeline) -> Phases:
+    return (Train(Decayed(timeline.periods, timeline.settings.half_life_years)),)

@@ -1,0 +1,7 @@
+"""Train on one period after another, oldest first (§6.1)."""
+
+from tempner.study.phases import Phases, Pool, Timeline, Train
+
+
+def sequential(timeline: Timeline) -> Phases:
+    return tuple(Train(Pool((period,))) for period in timeline.periods)

@@ -1,0 +1,7 @@
+"""Pool all periods, and predict each document's period from the LSTM's states too (§6.1)."""
+
+from tempner.study.phases import Phases, Pool, Timeline, Train
+
+
+def year_prediction(timeline: Timeline) -> Phases:
+    return (Train(Pool(timeline.periods), predict_period=True),)
