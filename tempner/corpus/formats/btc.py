@@ -1,0 +1,136 @@
+"""The Broad Twitter Corpus: gold labels from its CoNLL files, text and ids from its GATE XML.
+
+The CoNLL files are tokenised in their own way, so their labels are carried over to the raw text
+by counting letters and digits, which both sides share.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from tempner.core.errors import TempnerError
+from tempner.core.tags import spans_of
+from tempner.corpus.dates import date_of_tweet
+from tempner.corpus.formats.btc_archive import ARCHIVE_FAULTS, members
+from tempner.corpus.records import Reading, Record, TextSpan
+
+# Escapes, which only one side may have, and the `:3` that the CoNLL files add to times like 5:30.
+_NOT_SHARED = re.compile(r"& ?(?:amp ?; ?)*(?:amp|lt|gt|quot) ?;|(?<=\d ):3(?= 3)")
+# Section B's text was stored with spaces between its tokens.
+_SPACED_SECTION = "b"
+_SPACED_OUT = re.compile(
+    r"(?<!\S)(?:# \w|@ (?!\d+\b)\w|& (?:amp|lt|gt|quot) ;|https? ?: ?/ ?/ ?\w)"
+    r"|(?<=\w) (?i:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
+    r"|\b(?i:gon na|wan na|got ta)\b|(?<=[!?]) (?=[!?])"
+)
+_REMEDY = "Give the corpus's .tar.gz archive, or the folder that holds a.conll and a.gatexml."
+
+
+class _Tweet(NamedTuple):
+    id: str | None
+    text: str
+
+
+def read(paths: Sequence[Path], reading: Reading) -> Iterator[Record]:
+    labels, tweets = _load(paths)
+    seen = set()
+    for section in sorted(labels):
+        by_letters = defaultdict(list)
+        for _, tweet in sorted(tweets[section].items()):
+            by_letters[_letters(tweet.text)].append(tweet)
+        for line, tokens, tags in _labelled(labels[section]):
+            origin, joined = f"{section}.conll:{line}", " ".join(tokens)
+            if not (candidates := by_letters[_letters(joined)]):
+                reading.notes.add("tweet whose text is not in the XML left out", origin, joined)
+                continue
+            tweet = _take_closest(candidates, joined)
+            text = tweet.text
+            if section == _SPACED_SECTION:
+                text = _SPACED_OUT.sub(lambda match: match[0].replace(" ", ""), text)
+                if text != tweet.text:
+                    reading.notes.add("tweet stored with gaps, as in # tag, rejoined", origin)
+            if not (date := date_of_tweet(tweet.id)):
+                reading.notes.add("tweet whose id holds no date left out", origin, tweet.id)
+            elif tweet.id in seen:
+                reading.notes.add("tweet that occurs twice left out", origin, tweet.id)
+            else:
+                seen.add(tweet.id)
+                spans = list(_carry_over(tokens, tags, text, reading, origin))
+                yield Record(origin, tweet.id, date, text, spans, source=section.upper())
+
+
+def _load(paths: Sequence[Path]) -> tuple[dict[str, str], dict[str, dict[str, _Tweet]]]:
+    labels = {}
+    tweets: dict[str, dict[str, _Tweet]] = defaultdict(dict)
+    for path in paths:
+        try:
+            for name, content in members(path):
+                if name.endswith(".conll"):
+                    labels[name[0]] = content.decode()
+                else:
+                    tweets[name[0]][name] = _parse_tweet(content)
+        except (*ARCHIVE_FAULTS, ElementTree.ParseError, UnicodeDecodeError) as error:
+            cause = f"is not a whole Broad Twitter Corpus ({str(error).splitlines()[0]})"
+            raise TempnerError(cause, where=path, remedy=_REMEDY) from error
+    if not labels or not tweets:
+        raise TempnerError("holds no Broad Twitter Corpus", where=paths[0], remedy=_REMEDY)
+    return labels, tweets
+
+
+def _parse_tweet(content: bytes) -> _Tweet:
+    root = ElementTree.fromstring(content)
+    text = "".join(piece for body in root.iter("TextWithNodes") for piece in body.itertext())
+    tweet_id = root.findtext(
+        "AnnotationSet/Annotation[@Type='Tweet']/Feature[Name='id_str']/Value"
+    ) or root.findtext("GateDocumentFeatures/Feature[Name='tweet_id']/Value")
+    return _Tweet(tweet_id, text)
+
+
+def _labelled(conll: str) -> Iterator[tuple[int, list[str], list[str]]]:
+    for filled, group in groupby(enumerate(conll.split("\n"), 1), lambda row: bool(row[1])):
+        rows = [(number, *line.rsplit("\t", 1)) for number, line in group if "\t" in line]
+        if filled and rows:
+            yield int(rows[0][0]), [str(row[1]) for row in rows], [str(row[2]) for row in rows]
+
+
+def _take_closest(candidates: list[_Tweet], joined: str) -> _Tweet:
+    """Among tweets with the same letters, prefer the one with the same signs too."""
+    signs = "".join(joined.split())
+    closest = min(candidates, key=lambda tweet: "".join(tweet.text.split()) != signs)
+    candidates.remove(closest)
+    return closest
+
+
+def _letter_offsets(text: str) -> list[int]:
+    masked = _NOT_SHARED.sub(lambda match: " " * len(match[0]), text)
+    return [offset for offset, character in enumerate(masked) if character.isalnum()]
+
+
+def _letters(text: str) -> str:
+    return "".join(text[offset] for offset in _letter_offsets(text))
+
+
+def _carry_over(
+    tokens: list[str], tags: list[str], text: str, reading: Reading, origin: str
+) -> Iterator[TextSpan]:
+    joined = " ".join(tokens)
+    in_text = dict(zip(_letter_offsets(joined), _letter_offsets(text), strict=True))
+    for span in spans_of(tags):
+        start = sum(len(token) + 1 for token in tokens[: span.start])
+        end = start + len(" ".join(tokens[span.start : span.end]))
+        if not (letters := [offset for offset in range(start, end) if offset in in_text]):
+            reading.notes.add("label on a bare sign, such as the @ of a name, dropped", origin)
+            continue
+        first, last = in_text[letters[0]], in_text[letters[-1]] + 1
+        before = joined[start : letters[0]].replace(" ", "")
+        # The CoNLL files leave many a sentence's full stop on its last word.
+        after = joined[letters[-1] + 1 : end].replace(" ", "").rstrip(".")
+        yield TextSpan(
+            first - len(before) if text.endswith(before, 0, first) else first,
+            last + len(after) if text.startswith(after, last) else last,
+            span.type,
+        )

@@ -1,0 +1,65 @@
+"""HIPE-2022 TSV: historical newspapers, an article at a time, with marked sentence ends."""
+
+import re
+from collections.abc import Iterator
+
+from tempner.core.errors import TempnerError, did_you_mean
+from tempner.corpus.inputs import InputFile
+from tempner.corpus.notes import quoted
+from tempner.corpus.records import InvalidDocument, Record
+
+_HEADER = re.compile(r"\s*(#[^\n]*\n\s*)*TOKEN *\t *NE-COARSE-LIT", re.IGNORECASE)
+_COMMENT = re.compile(r"#\s*(?:\w+:)?(\w+)\s*=\s*(.*)")
+_Rows = list[tuple[int, list[str]]]
+
+
+def recognises(file: InputFile) -> bool:
+    return bool(_HEADER.match(file.text[:4096]))
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    header: list[str] = []
+    comments: dict[str, str] = {}
+    rows: _Rows = []
+    for number, line in file.lines():
+        cells = [cell.strip() for cell in line.split("\t")]
+        if line.startswith("#") and not any(cells[1:]):
+            if match := _COMMENT.match(cells[0]):
+                if rows and match[1] == "document_id":
+                    yield from _article(file, header, comments, rows)
+                    comments, rows = {}, []
+                comments[match[1]] = match[2]
+        elif [cell.upper() for cell in cells[:2]] == ["TOKEN", "NE-COARSE-LIT"]:
+            header = [cell.upper() for cell in cells]
+        elif any(cells):
+            rows.append((number, cells))
+    if rows:
+        yield from _article(file, header, comments, rows)
+
+
+def _article(
+    file: InputFile, header: list[str], comments: dict[str, str], rows: _Rows
+) -> Iterator[Record]:
+    options, origin = file.reading.options, file.at(rows[0][0])
+    wanted = (options.tags_field or "NE-COARSE-LIT").upper()
+    if wanted not in header:
+        remedy = did_you_mean(wanted, header) if header else "Put the HIPE header line first."
+        raise TempnerError(f"there is no column {wanted!r}", where=origin, remedy=remedy)
+    column = header.index(wanted)
+    with file.reading.document_at(origin):
+        for number, cells in rows:
+            if len(cells) < len(header) - 1:
+                cause = f"the row {quoted(cells)} has {len(cells)} of {len(header)} columns"
+                raise InvalidDocument(cause, origin=file.at(number))
+        ends = [
+            count for count, (_, row) in enumerate(rows, 1) if "EndOfSentence" in "".join(row[2:])
+        ]
+        yield Record(
+            origin,
+            id=comments.get(options.id_field or "document_id"),
+            date=comments.get(options.date_field or "date"),
+            tokens=[cells[0] for _, cells in rows],
+            tags=["O" if cells[column] == "_" else cells[column] for _, cells in rows],
+            sentence_ends=ends or None,
+            source=comments.get(options.source_field or "publication_title"),
+        )

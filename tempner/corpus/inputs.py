@@ -1,0 +1,138 @@
+"""Input files: finding them, naming them in messages, and turning their bytes into text."""
+
+import codecs
+import gzip
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tempner.core.errors import TempnerError
+from tempner.core.files import files_under
+from tempner.corpus.limits import LARGEST_FILE, LONGEST_LINE
+from tempner.corpus.records import Reading
+
+_LINE_END = re.compile(r"\r+\n|\r")
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_BLOCK = 1 << 20
+
+
+@dataclass
+class InputFile:
+    path: Path
+    name: str
+    """Short, unique in the corpus, and the same on every machine."""
+    reading: Reading
+    content: bytes | None = None
+    """Set for a member of an archive."""
+
+    def at(self, line: int) -> str:
+        return f"{self.name}:{line}"
+
+    def data(self) -> bytes:
+        """The bytes, unpacked if they are gzip."""
+        if self.content is not None:
+            return self.content
+        with self.path.open("rb") as raw:
+            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+            blocks = []
+            try:
+                while block := stream.read(_BLOCK):
+                    blocks.append(block)
+                    if len(blocks) * _BLOCK > LARGEST_FILE:
+                        raise TempnerError(
+                            f"holds more than the limit of {LARGEST_FILE:,} bytes",
+                            where=self.name,
+                            remedy="Split it into several files.",
+                        )
+            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                raise self.damaged(error) from error
+        return b"".join(blocks)
+
+    def damaged(self, detail: object) -> TempnerError:
+        return TempnerError(
+            f"is damaged or cut off ({detail})", where=self.name, remedy="Get a whole copy."
+        )
+
+    @cached_property
+    def text(self) -> str:
+        """The text, with `\\n` ending every line."""
+        data = self.data()
+        encoding = self.reading.options.encoding or self._likely_encoding(data)
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError as error:
+            raise TempnerError(
+                f"the bytes {data[error.start : error.end]!r} are not {encoding}",
+                where=self.at(data.count(b"\n", 0, error.start) + 1),
+                remedy="Save the file as UTF-8, or name its encoding with --encoding.",
+            ) from None
+        if "\0" in text[:4096]:
+            raise TempnerError(
+                "is not a text file",
+                where=self.name,
+                remedy="Unpack or export it first, or name its encoding with --encoding.",
+            )
+        # Files joined end to end have a byte-order mark at each joint.
+        return _LINE_END.sub("\n", text).lstrip("\ufeff").replace("\n\ufeff{", "\n{")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines. Unlike `splitlines`, U+0085 and U+2028 stay inside theirs."""
+        text, start, number = self.text, 0, 1
+        while start < len(text):
+            end = text.find("\n", start)
+            end = len(text) if end < 0 else end
+            self.check_length(end - start, number)
+            yield number, text[start:end]
+            start, number = end + 1, number + 1
+
+    def check_length(self, characters: int, line: int) -> None:
+        if characters > LONGEST_LINE:
+            raise TempnerError(
+                f"has {characters:,} characters, above the limit of {LONGEST_LINE:,}",
+                where=self.at(line),
+                remedy="Give each document a line of its own.",
+            )
+
+    def release(self) -> None:
+        self.__dict__.pop("text", None)
+
+    def _likely_encoding(self, data: bytes) -> str:
+        for mark, encoding in _MARKS.items():
+            if data.startswith(mark):
+                return encoding
+        if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
+            return "utf-16-le" if data[0] else "utf-16-be"
+        # One valid multi-byte character shows UTF-8, and any other byte is then damage.
+        if data.isascii() or not data.decode("utf-8", "ignore").isascii():
+            return "utf-8"
+        self.reading.notes.add("file that is not UTF-8 read as Windows-1252", self.name)
+        return "cp1252"
+
+
+def input_files(paths: Sequence[Path], reading: Reading) -> list[InputFile]:
+    """The files named and those inside the folders named, each once."""
+    found: dict[Path, tuple[Path, str]] = {}
+    for path in paths:
+        if not path.exists():
+            raise TempnerError("no such file or folder", where=path)
+        for file in files_under(path):
+            name = file.relative_to(path).as_posix() if path.is_dir() else file.name
+            found.setdefault(file.resolve(), (file, name))
+    uses = Counter(name for _, name in found.values())
+    files: dict[str, InputFile] = {}
+    for file, name in found.values():
+        if uses[name] > 1:
+            name = f"{file.absolute().parent.name}/{file.name}"
+        if name in files:
+            name = f"{name} ({len(files) + 1})"
+        files[name] = InputFile(file, name, reading)
+    return list(files.values())

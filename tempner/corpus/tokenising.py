@@ -1,0 +1,131 @@
+"""Raw text to tokens that know their place in it (paper, §3.2)."""
+
+import html
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+from twokenize import twokenize
+
+from tempner.core.placeholders import MENTION, RETWEET, URL
+
+# Twokenize takes quadratic time on long strings and exponential time on rows of emoticons.
+_TWOKENIZE_CHARACTERS = 80
+_TWOKENIZE_SYMBOLS = 18
+_LONGEST_TOKEN = 200
+
+# Python counts the four ASCII separators as white space, and `regex` does not.
+_UNBROKEN = regex.compile(r"[^\s\x1c-\x1f]+")
+# Feeds that pass through several tools are often escaped twice.
+_ESCAPE = regex.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
+_EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[#*0-9]\ufe0f?\u20e3)\X"
+_ADDRESS = (
+    r"(?:(?i:https?://|(?<![\w.])www\.)|(?<![\w.@/-])(?:[a-z0-9-]{1,40}\.){1,3}[a-z]{2,4}/(?=\w))"
+    r"""(?:[^<>"“”\p{Extended_Pictographic}]*[\w/=])?"""
+)
+_USERNAME = r"(?<![A-Za-z0-9_])[@＠][A-Za-z0-9_]+|(?<=\bRT)@[A-Za-z0-9_]+"
+# Twokenize would cut a hashtag at its first accent, and leave emoji stuck to words.
+_KEPT_WHOLE = regex.compile(
+    rf"(?P<url>{_ADDRESS})|{_EMOJI}"
+    rf"|(?:(?P<username>{_USERNAME})|[#＃]\w+)(?P<possessive>['’][sS]\b)?"
+)
+_WORD_OR_SIGN = regex.compile(rf"{_EMOJI}|\w+|\X")
+_WORD_OR_ROW_OF_SIGNS = regex.compile(r"\w+|(\W)\1*")
+_SYMBOL = regex.compile(r"[\W_]")
+_WHOLE_USERNAME = regex.compile(r"[@＠][A-Za-z0-9_]+")
+_WHOLE_ADDRESS = regex.compile(r"(?i:https?://|www\.).+")
+
+
+class Token(NamedTuple):
+    """`text` is what a model reads; `start` and `end` count code points of the original text."""
+
+    text: str
+    start: int
+    end: int
+
+
+def tokenise(text: str, *, twitter: bool = True) -> list[Token]:
+    """Cut a text into tokens, with HTML escapes resolved.
+
+    Tweets go through Twokenize, and their usernames, URLs and RT become placeholders. Other text
+    is cut into words and single signs, and nothing is replaced.
+    """
+    plain, offsets = _unescape(text)
+    tokens = []
+    for unbroken in _UNBROKEN.finditer(plain):
+        at = unbroken.start()
+        for word, start, end in _cut(unbroken[0], twitter):
+            tokens.append(Token(word, offsets[at + start], offsets[at + end]))
+    return tokens
+
+
+def placeholder_for(token: str) -> str:
+    """What `tokenise` would put for a token that someone else cut."""
+    if _WHOLE_USERNAME.fullmatch(token):
+        return MENTION
+    if _WHOLE_ADDRESS.fullmatch(token):
+        return URL
+    return RETWEET if token == "RT" else token
+
+
+def _unescape(text: str) -> tuple[str, Sequence[int]]:
+    """The text without escapes, and the original offset of each character and of its end."""
+    if "&" not in text:
+        return text, range(len(text) + 1)
+    pieces, done = [], 0
+    offsets: list[int] = []
+    for escape in _ESCAPE.finditer(text):
+        character = html.unescape(f"&{escape[1]};")
+        if len(character) == 1:
+            pieces += [text[done : escape.start()], character]
+            offsets += range(done, escape.start() + 1)
+            done = escape.end()
+    offsets += range(done, len(text) + 1)
+    return "".join(pieces) + text[done:], offsets
+
+
+@lru_cache(maxsize=200_000)
+def _cut(unbroken: str, twitter: bool) -> tuple[Token, ...]:
+    found = _cut_tweet(unbroken) if twitter else _matches(_WORD_OR_SIGN, unbroken, 0)
+    return tuple(piece for token in found for piece in _in_bounded_pieces(token))
+
+
+def _cut_tweet(unbroken: str) -> Iterator[Token]:
+    done = 0
+    for match in _KEPT_WHOLE.finditer(unbroken):
+        yield from _twokenize(unbroken[done : match.start()], done)
+        start, done = match.span()
+        end = match.start("possessive") if match["possessive"] else done
+        placeholder = URL if match["url"] else MENTION if match["username"] else None
+        yield Token(placeholder or unbroken[start:end], start, end)
+        if end < done:
+            yield Token(unbroken[end:done], end, done)
+    yield from _twokenize(unbroken[done:], done)
+
+
+def _twokenize(piece: str, at: int) -> Iterator[Token]:
+    if not piece:
+        return
+    if len(piece) > _TWOKENIZE_CHARACTERS or len(_SYMBOL.findall(piece)) > _TWOKENIZE_SYMBOLS:
+        yield from _matches(_WORD_OR_ROW_OF_SIGNS, piece, at)
+        return
+    # The spaces give Twokenize the context that the piece has in a whole tweet.
+    for word in [piece] if piece.isalnum() else twokenize.simpleTokenize(f" {piece} "):
+        yield Token(RETWEET if word == "RT" else word, at, at + len(word))
+        at += len(word)
+
+
+def _matches(pattern: regex.Pattern[str], piece: str, at: int) -> Iterator[Token]:
+    for match in pattern.finditer(piece):
+        yield Token(match[0], at + match.start(), at + match.end())
+
+
+def _in_bounded_pieces(token: Token) -> Iterator[Token]:
+    """A character model pads a whole batch to its longest token, so none may be endless."""
+    if len(token.text) <= _LONGEST_TOKEN:
+        yield token
+        return
+    for skip in range(0, len(token.text), _LONGEST_TOKEN):
+        piece = token.text[skip : skip + _LONGEST_TOKEN]
+        yield Token(piece, token.start + skip, token.start + skip + len(piece))
