@@ -39,10 +39,29 @@ def job_of(wildcards):
     return PLAN.jobs[folder]
 
 
+def asset_of(wildcards):
+    return ROOT / "embeddings" / wildcards.asset
+
+
+def features_of(wildcards):
+    return ROOT / "features" / wildcards.cache
+
+
+def digest_named(files, finished):
+    """Inputs whose names say what they hold, so that their age never matters.
+
+    Rebuilding a missing one for a new job must not redo the jobs that are finished.
+    """
+    return [ancient(str(file)) for file in files if file.exists() or not finished]
+
+
+def feature_inputs(wildcards):
+    cache = features_of(wildcards)
+    files = [manifest(PLAN.corpus), manifest(PLAN.features[cache])]
+    return digest_named(files, manifest(cache).exists())
+
+
 def training_inputs(wildcards):
     job = job_of(wildcards)
     files = [*map(manifest, job.inputs), *(parent / METRICS for parent in job.parents)]
-    if is_finished(job.run.folder):
-        # Rebuilding a missing input for a new run must not retrain the finished ones.
-        files = [file for file in files if file.exists()]
-    return [ancient(str(file)) for file in files]
+    return digest_named(files, is_finished(job.run.folder))

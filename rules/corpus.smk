@@ -1,0 +1,48 @@
+"""Raw annotations to documents, and documents to per-period splits."""
+
+
+rule read_corpus:
+    """Download or generate the corpus if need be, then tokenise, align and date it."""
+    output:
+        manifest(PLAN.corpus),
+    log:
+        LOGS / "read_corpus.log",
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        plan=PLAN,
+    script:
+        "../workflow_scripts/read_corpus.py"
+
+
+rule prepare_splits:
+    input:
+        ancient(manifest(PLAN.corpus)),
+    output:
+        manifest(PLAN.data),
+    log:
+        LOGS / "prepare_splits.log",
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        plan=PLAN,
+    script:
+        "../workflow_scripts/prepare_splits.py"
+
+
+if PLAN.unlabelled:
+
+    rule read_unlabelled:
+        output:
+            manifest(PLAN.unlabelled),
+        log:
+            LOGS / "read_unlabelled.log",
+        localrule: True
+        conda:
+            "../envs/tempner.yaml"
+        params:
+            plan=PLAN,
+        script:
+            "../workflow_scripts/read_unlabelled.py"

@@ -1,0 +1,36 @@
+"""Pretrained vectors and models, stored once per study, and frozen features, once per corpus."""
+
+
+rule store_embedding:
+    """Local, since a cluster's nodes are often offline."""
+    output:
+        manifest(ROOT / "embeddings" / "{asset}"),
+    log:
+        LOGS / "store_embedding" / "{asset}.log",
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        source=lambda wildcards: PLAN.assets[asset_of(wildcards)],
+        folder=asset_of,
+    script:
+        "../workflow_scripts/store_embedding.py"
+
+
+rule cache_features:
+    input:
+        feature_inputs,
+    output:
+        manifest(ROOT / "features" / "{cache}"),
+    log:
+        LOGS / "cache_features" / "{cache}.log",
+    benchmark:
+        ROOT / "benchmarks" / "cache_features" / "{cache}.tsv"
+    conda:
+        "../envs/tempner.yaml"
+    threads: 1
+    params:
+        plan=PLAN,
+        folder=features_of,
+    script:
+        "../workflow_scripts/cache_features.py"

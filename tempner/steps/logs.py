@@ -1,0 +1,33 @@
+"""A rule's log file."""
+
+import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+
+from tempner.core.errors import plain_errors
+
+
+@contextmanager
+def logged(path: str | Path) -> Iterator[None]:
+    """Send a step's output to its log. A fault goes there too, and ends the job."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    logger = logging.getLogger("tempner")
+    with Path(path).open("w", encoding="utf-8", buffering=1) as file:
+        handler = logging.StreamHandler(file)
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        try:
+            with plain_errors(), redirect_stdout(file), redirect_stderr(file):
+                yield
+        except SystemExit as stop:
+            # Snakemake shows a failed job's log, so the message appears once.
+            print(stop.code, file=file)
+            raise SystemExit(1) from None
+        except Exception:
+            traceback.print_exc(file=file)
+            raise SystemExit(1) from None
+        finally:
+            logger.removeHandler(handler)
