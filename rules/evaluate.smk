@@ -1,0 +1,101 @@
+"""From predictions to tables, statistics and the model to deploy: see docs/outputs.md."""
+
+import re
+
+from tempner.study import outputs
+
+OUTPUTS = outputs.outputs_of(PLAN)
+SYNTHETIC = " (synthetic data)" if PLAN.study.synthetic else ""
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names))
+
+
+def inputs_of(name):
+    """An output that the study lacks is refused, even if earlier settings left such a file."""
+    if name not in OUTPUTS:
+        raise WorkflowError(
+            f"Study {PLAN.name} has no {name}: docs/outputs.md says what each output needs."
+        )
+    corpus = [manifest(PLAN.corpus)] if name in ("table1", outputs.REPORT) else []
+    return [*results_of(OUTPUTS[name]), *corpus]
+
+
+rule write_table:
+    input:
+        lambda wildcards: inputs_of(wildcards.table),
+    output:
+        report(
+            ROOT / "{table}.csv",
+            category=f"Tables{SYNTHETIC}",
+            labels={"table": "{table}"},
+        ),
+        ROOT / "{table}.md",
+        ROOT / "{table}.tex",
+    log:
+        LOGS / "write_table/{table}.log",
+    wildcard_constraints:
+        table=one_of(outputs.TABLES),
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        plan=PLAN,
+    script:
+        "../workflow_scripts/write_table.py"
+
+
+rule write_analysis:
+    input:
+        lambda wildcards: inputs_of(wildcards.analysis),
+    output:
+        report(
+            ROOT / "{analysis}.csv",
+            category=f"Analyses{SYNTHETIC}",
+            labels={"analysis": "{analysis}"},
+        ),
+    log:
+        LOGS / "write_analysis/{analysis}.log",
+    wildcard_constraints:
+        analysis=one_of(outputs.ANALYSES),
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        plan=PLAN,
+    script:
+        "../workflow_scripts/write_analysis.py"
+
+
+rule summarise_metrics:
+    input:
+        lambda _: inputs_of(outputs.SUMMARY),
+    output:
+        ROOT / outputs.SUMMARY,
+    log:
+        LOGS / "summarise_metrics.log",
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        plan=PLAN,
+    script:
+        "../workflow_scripts/summarise_metrics.py"
+
+
+rule export_model:
+    input:
+        lambda _: inputs_of(outputs.MODEL),
+        [manifest(folder) for folder in PLAN.assets],
+    output:
+        directory(ROOT / outputs.MODEL),
+    log:
+        LOGS / "export_model.log",
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        plan=PLAN,
+    script:
+        "../workflow_scripts/export_model.py"

@@ -1,0 +1,90 @@
+"""Figures, the report, and the selected study's files at the top of results/."""
+
+FILES = outputs.files_of(PLAN)
+
+
+def selected(file):
+    inputs_of(outputs.OUTPUT_OF[file])
+    return ROOT / file
+
+
+rule all:
+    default_target: True
+    input:
+        [ROOT / file for file in FILES],
+        [RESULTS / file for file in ("table5.csv", outputs.REPORT) if file in FILES],
+    localrule: True
+
+
+rule draw_figure:
+    input:
+        lambda wildcards: inputs_of(wildcards.figure),
+    output:
+        report(
+            ROOT / "{figure}.png",
+            category=f"Figures{SYNTHETIC}",
+            labels={"figure": "{figure}"},
+        ),
+        ROOT / "{figure}.pdf",
+        ROOT / "{figure}.csv",
+    log:
+        LOGS / "draw_figure/{figure}.log",
+    wildcard_constraints:
+        figure=one_of(outputs.FIGURES),
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        plan=PLAN,
+    script:
+        "../workflow_scripts/draw_figure.py"
+
+
+rule write_report:
+    input:
+        inputs_of(outputs.REPORT),
+        [manifest(folder) for folder in PLAN.assets],
+        [ROOT / file for file in FILES if file.endswith(".png")],
+    output:
+        report(ROOT / outputs.REPORT, category=f"Report{SYNTHETIC}"),
+    log:
+        LOGS / "write_report.log",
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        plan=PLAN,
+    script:
+        "../workflow_scripts/write_report.py"
+
+
+rule copy_selected:
+    input:
+        lambda wildcards: selected(wildcards.file),
+        SELECTION_FILE,
+    output:
+        RESULTS / "{file}",
+    log:
+        LOGS / "copy_selected/{file}.log",
+    wildcard_constraints:
+        file=one_of(file for file in outputs.OUTPUT_OF if file != outputs.MODEL),
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    script:
+        "../workflow_scripts/copy_selected.py"
+
+
+use rule copy_selected as copy_selected_model with:
+    output:
+        directory(RESULTS / "{file}"),
+    wildcard_constraints:
+        file=outputs.MODEL,
+
+
+onsuccess:
+    from tempner.steps.copies import remove_foreign_copies
+    from tempner.steps.run_list import list_finished_runs
+
+    list_finished_runs(PLAN)
+    remove_foreign_copies(PLAN)

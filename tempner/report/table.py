@@ -1,0 +1,120 @@
+"""A table, and its forms as CSV, Markdown and LaTeX. Text in it is never trusted."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from tempner.report.wording import SYNTHETIC, label_of
+
+_STRATEGY_COLUMNS = ("strategy", "baseline")
+_FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&$~]")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+    | {"*": "{*}", "\n": " "}
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    caption: str
+    frame: pd.DataFrame
+    bold_best: bool = False
+    """Whether to mark the highest score of each column."""
+    formats: Mapping[str, str] = field(default_factory=dict)
+    """By column, for fractions that need something other than two decimals."""
+
+
+class Cell(NamedTuple):
+    text: str
+    number: bool = False
+    best: bool = False
+
+
+def display_rows(table: Table) -> list[list[Cell]]:
+    """The header and the rows as people read them, with strategies under their full names."""
+    columns = []
+    for name, values in table.frame.items():
+        cells = _cells(table, name, values)
+        if name in _STRATEGY_COLUMNS:
+            cells = [Cell(label_of(cell.text)) for cell in cells]
+        columns.append([Cell(str(name), cells[0].number if cells else False), *cells])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _cells(table: Table, name: str, values: pd.Series) -> list[Cell]:
+    number, fraction = values.dtype.kind in "iuf", values.dtype.kind == "f"
+    form = table.formats.get(name, "z.2f") if fraction else ""
+    # Scores that are equal as printed are equally bold.
+    best = format(values.max(), form) if fraction and table.bold_best and len(values) > 1 else None
+    texts = ["" if pd.isna(value) else format(value, form) for value in values]
+    return [Cell(text, number, text == best) for text in texts]
+
+
+def to_csv(table: Table) -> str:
+    columns = [[Cell(str(n)), *_cells(table, n, values)] for n, values in table.frame.items()]
+    text = io.StringIO()
+    rows = ([_inert(cell) for cell in row] for row in zip(*columns, strict=True))
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _inert(cell: Cell) -> str:
+    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    return f"'{cell.text}" if not cell.number and _FORMULA_START.match(cell.text) else cell.text
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def to_markdown(table: Table, synthetic: bool = False) -> str:
+    def line(row: list[Cell]) -> str:
+        texts = (("**{}**" if c.best else "{}").format(escape_markdown(c.text)) for c in row)
+        return f"| {' | '.join(texts)} |"
+
+    header, *rows = display_rows(table)
+    rule = f"|{'|'.join('--:' if cell.number else ':--' for cell in header)}|"
+    caption = f"**{escape_markdown(table.title)}.** {escape_markdown(_caption(table, synthetic))}"
+    return "\n".join([caption, "", line(header), rule, *map(line, rows), ""])
+
+
+def to_latex(table: Table, synthetic: bool = False) -> str:
+    def line(row: list[Cell]) -> str:
+        texts = ((r"\textbf{{{}}}" if c.best else "{}").format(_latex(c.text)) for c in row)
+        return rf"    {' & '.join(texts)} \\"
+
+    header, *rows = display_rows(table)
+    return "\n".join(
+        [
+            r"% Needs \usepackage{booktabs}.",
+            r"\begin{table}",
+            r"  \centering",
+            rf"  \begin{{tabular}}{{{''.join('r' if cell.number else 'l' for cell in header)}}}",
+            r"    \toprule",
+            line(header),
+            r"    \midrule",
+            *map(line, rows),
+            r"    \bottomrule",
+            r"  \end{tabular}",
+            rf"  \caption{{{_latex(_caption(table, synthetic))}}}",
+            r"\end{table}",
+            "",
+        ]
+    )
+
+
+def _latex(text: str) -> str:
+    return text.translate(_LATEX)
+
+
+def _caption(table: Table, synthetic: bool) -> str:
+    return f"{table.caption} {SYNTHETIC}" if synthetic else table.caption

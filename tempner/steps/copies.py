@@ -1,0 +1,23 @@
+"""The selected study's files, repeated at the top of `results/`."""
+
+import shutil
+from pathlib import Path
+
+from tempner.core.files import atomic_path
+from tempner.study.outputs import OUTPUT_OF, files_of
+from tempner.study.plan import RESULTS, Plan
+
+
+def copy_output(source: Path, target: Path) -> None:
+    with atomic_path(target) as scratch:
+        if source.is_dir():
+            shutil.copytree(source, scratch, ignore=shutil.ignore_patterns(".snakemake*"))
+        else:
+            shutil.copyfile(source, scratch)
+
+
+def remove_foreign_copies(plan: Plan) -> None:
+    """A copy of a file that this study lacks can only be another study's, or an earlier one."""
+    for name in OUTPUT_OF.keys() - files_of(plan):
+        if (RESULTS / name).is_file():
+            (RESULTS / name).unlink()
