@@ -41,9 +41,14 @@ def score(
     return {**_scores(wanted, found), "types": types}
 
 
+def entities_of(tags: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Type, first token and last token, by conlleval's rules. IOB1 and BIOES work too."""
+    return list(get_entities(list(tags)))
+
+
 def _entities(sentences: Sequence[Sequence[str]], strict: bool) -> set[Entity]:
     if not strict:
-        return {(n, *e) for n, tags in enumerate(sentences) for e in get_entities(list(tags))}
+        return {(n, *e) for n, tags in enumerate(sentences) for e in entities_of(tags)}
     try:
         return {
             entity.to_tuple()
@@ -64,3 +69,20 @@ def _scores(gold: set[Entity], predicted: set[Entity]) -> TypeScores:
         "predicted": len(predicted),
         "correct": correct,
     }
+
+
+def conlleval_report(
+    gold: Sequence[Sequence[str]], predicted: Sequence[Sequence[str]], scores: Scores
+) -> str:
+    """The scores, laid out as the official script prints them."""
+    pairs = [pair for tags in zip(gold, predicted, strict=True) for pair in zip(*tags, strict=True)]
+    accuracy = 100 * sum(wanted == found for wanted, found in pairs) / max(len(pairs), 1)
+    measures = "precision: {precision:6.2f}%; recall: {recall:6.2f}%; FB1: {f1:6.2f}"
+    lines = [
+        f"processed {len(pairs)} tokens with {scores['gold']} phrases; "
+        f"found: {scores['predicted']} phrases; correct: {scores['correct']}.",
+        f"accuracy: {accuracy:6.2f}%; {measures.format_map(scores)}",
+    ]
+    for name, own in scores["types"].items():
+        lines.append(f"{name:>17}: {measures.format_map(own)}  {own['predicted']}")
+    return "\n".join(lines)

@@ -2,6 +2,12 @@
 
 import typer
 
+from tempner.cli.check import check
+from tempner.cli.compare import compare
+from tempner.cli.convert import convert
+from tempner.cli.init import init
+from tempner.cli.score import score
+from tempner.cli.show import show
 from tempner.core.errors import plain_errors
 
 app = typer.Typer(
@@ -10,6 +16,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(convert)
+app.command()(check)
+app.command()(init)
+app.command()(show)
+app.command()(score)
+app.command()(compare)
 
 
 @app.callback()

@@ -1,16 +1,30 @@
-"""The function behind each table that `tempner.study.outputs` names."""
+"""The function behind the numbers of each output that `tempner.study.outputs` names."""
 
 from collections.abc import Callable
 
 from tempner.analysis.results import Results
-from tempner.report import score_tables
+from tempner.report import analysis_tables, corpus_tables, curve_tables, score_tables
 from tempner.report.table import Table
 
 TABLE_MAKERS: dict[str, Callable[[Results], Table]] = {
+    "table1": corpus_tables.table1,
+    "table2": corpus_tables.table2,
     "table3": score_tables.table3,
     "table4": score_tables.table4,
     "table5": score_tables.table5,
     "controls": score_tables.controls_table,
     "further": score_tables.further_table,
+    "paper_comparison": analysis_tables.paper_comparison,
     "runs": score_tables.runs_table,
+    "comparisons": analysis_tables.comparisons_table,
+    "claims": analysis_tables.claims_table,
+    "drift": analysis_tables.drift_table,
+    "errors": analysis_tables.errors_table,
+    "missed_names": analysis_tables.missed_names_table,
+    "figure1": curve_tables.period_curve,
+    "figure2": curve_tables.accumulation_curves,
+    "figure3": corpus_tables.type_shares,
+    "figure4": corpus_tables.mention_overlap,
+    "figure5": corpus_tables.overlap_by_type,
+    "matrix": curve_tables.matrix_cells,
 }

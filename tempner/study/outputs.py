@@ -1,5 +1,7 @@
 """Which tables, figures and other results a plan has, and the runs that each is made from."""
 
+from pathlib import Path
+
 from tempner.corpus.splits import VALIDATION
 from tempner.study.experiments import (
     CONTROL_OF,
@@ -48,7 +50,7 @@ def outputs_of(plan: Plan) -> dict[str, list[Run]]:
         "figure2": plan.runs_of("accumulation"),
         "controls": plan.runs_of("controls"),
         "further": plan.runs_of(*FURTHER_STRATEGIES),
-        "comparisons": compared,
+        "comparisons": table5 + compared if compared else [],
         "matrix": matrix,
         "drift": matrix,
         "errors": periods,
@@ -77,11 +79,12 @@ def strategies_of(plan: Plan, embedding: str) -> list[str]:
 
 def deployable_runs(plan: Plan) -> list[Run]:
     """One run per folder, among those whose validation scores can be compared."""
-    return [
-        job.run
-        for job in plan.jobs.values()
-        if all(p.validation == VALIDATION for p in job.schedule.phases if isinstance(p, Train))
-    ]
+    by_folder: dict[Path, Run] = {}
+    for run in plan.runs:
+        phases = plan.jobs[run.folder].schedule.phases
+        if all(phase.validation == VALIDATION for phase in phases if isinstance(phase, Train)):
+            by_folder.setdefault(run.folder, run)
+    return list(by_folder.values())
 
 
 def reference_strategies(plan: Plan) -> dict[str, str]:
@@ -110,7 +113,6 @@ def families_of(plan: Plan, embedding: str, paper_best: str) -> dict[str, list[t
 
 
 def _pairs(plan: Plan) -> list[tuple[str, tuple[str, str]]]:
-    # Whichever of the paper's strategies turns out best is in the first family already.
     return [
         (embedding, pair)
         for embedding in plan.embeddings

@@ -1,0 +1,151 @@
+"""The paper's claims, each put to a study's own runs."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from tempner.analysis.bootstrap import resample
+from tempner.analysis.comparisons import Comparison, compare_pairs
+from tempner.analysis.mentions import names_in, overlap, unseen_recall
+from tempner.analysis.published import paper_gain
+from tempner.analysis.results import Results
+from tempner.analysis.significance import ALPHA, Estimate, contrast, trend
+from tempner.corpus.splits import train_part, whole_part
+from tempner.study.experiments import PAPER_STRATEGIES, period_run, random_run, temporal_run
+from tempner.study.outputs import families_of
+
+Outcome = Literal["holds", "does not hold", "inconclusive"]
+
+# What each claim says, and what its estimate measures.
+CLAIMS = {
+    "closer_is_better": ("Closer training data is better", "F1 gained per period"),
+    "temporal_starts_lower": (
+        "The oldest period alone is worse than as much random data",
+        "F1 of random minus temporal, at one period",
+    ),
+    "temporal_converges": (
+        "Temporal accumulation converges with random",
+        "that gap at one period minus the gap at all but one",
+    ),
+    "overlap_grows": ("Overlap of names grows with recency", "points of overlap per period"),
+    "unseen_recall_grows": (
+        "Recall of unseen names grows with recency",
+        "points of recall per period",
+    ),
+    "finetune_gains": ("Fine-tuning beats base", "F1 minus base's"),
+    "weighting_gains": ("Weighting beats base", "F1 minus base's"),
+    "sequential_loses": ("Sequential training loses to base", "F1 minus base's"),
+    "finetune_is_best": ("Fine-tuning is best with static vectors", "F1 minus the best other's"),
+    "weighting_is_best": (
+        "Weighting is best with contextual embeddings",
+        "F1 minus the best other's",
+    ),
+}
+_AGAINST_BASE = {
+    "finetune": ("finetune_gains", "better"),
+    "weighting": ("weighting_gains", "better"),
+    "sequential": ("sequential_loses", "worse"),
+}
+
+
+@dataclass(frozen=True)
+class Claim:
+    claim: str
+    embedding: str
+    """Empty for a claim about the corpus."""
+    estimate: float
+    ci_low: float
+    ci_high: float
+    p: float
+    verdict: Outcome
+    paper_estimate: float = math.nan
+    """The paper's own difference for this kind of embedding, where its Table 5 has one."""
+
+
+def check_claims(results: Results) -> list[Claim]:
+    claims = list(_about_the_corpus(results))
+    for embedding in results.plan.embeddings:
+        if embedding in results.plan.embeddings_with("periods"):
+            claims += _about_periods(results, embedding)
+        if embedding in results.plan.embeddings_with("accumulation"):
+            claims += _about_accumulation(results, embedding)
+        claims += _about_gains(results, embedding)
+        if embedding in results.plan.embeddings_with("strategies"):
+            claims.append(_about_the_best(results, embedding))
+    return sorted(claims, key=lambda claim: list(CLAIMS).index(claim.claim))
+
+
+def _is_positive(name: str, embedding: str, estimate: Estimate) -> Claim:
+    # One seed says nothing of training's noise. A claim about the corpus has no such noise.
+    p = estimate.p if estimate.seeds or not embedding else math.nan
+    verdict = _outcome(p < ALPHA, estimate.value > 0)
+    return Claim(name, embedding, estimate.value, *estimate.interval, p, verdict)
+
+
+def _outcome(significant: bool, as_claimed: bool) -> Outcome:
+    if not significant:
+        return "inconclusive"
+    return "holds" if as_claimed else "does not hold"
+
+
+def _about_the_corpus(results: Results) -> Iterator[Claim]:
+    study, part = results.study, results.splits.part
+    if test := names_in(part(whole_part(study.test_period))):
+        shares = [overlap(names_in(part(train_part(p))), test) for p in study.train_periods]
+        yield _is_positive("overlap_grows", "", trend(resample(shares)))
+
+
+def _about_periods(results: Results, embedding: str) -> Iterator[Claim]:
+    periods = results.study.train_periods
+    f1 = [results.f1_counts(period_run(period), embedding) for period in periods]
+    yield _is_positive("closer_is_better", embedding, trend(resample(f1)))
+    recall = [unseen_recall(results, period, embedding) for period in periods]
+    if all(ratio.denominator.any() for ratio in recall):
+        yield _is_positive("unseen_recall_grows", embedding, trend(resample(recall)))
+
+
+def _about_accumulation(results: Results, embedding: str) -> Iterator[Claim]:
+    # With all periods the two curves are one model, so meeting there would prove nothing.
+    last = len(results.study.train_periods) - 1
+    names = [random_run(1), temporal_run(1), random_run(last), temporal_run(last)]
+    scores = resample([results.f1_counts(name, embedding) for name in names])
+    yield _is_positive("temporal_starts_lower", embedding, contrast([1, -1], scores[:2]))
+    if last > 1:
+        yield _is_positive("temporal_converges", embedding, contrast([1, -1, -1, 1], scores))
+
+
+def _about_gains(results: Results, embedding: str) -> Iterator[Claim]:
+    contextual = results.plan.embeddings[embedding].contextual
+    pairs = families_of(results.plan, embedding, "base")["paper"]
+    for found in compare_pairs(results, pairs, embedding, "paper"):
+        if found.strategy in _AGAINST_BASE:
+            name, claimed = _AGAINST_BASE[found.strategy]
+            verdict = _outcome(found.verdict != "inconclusive", found.verdict == claimed)
+            published = paper_gain(found.strategy, contextual=contextual)
+            yield _from_comparison(name, found, found.p_holm, verdict, published)
+
+
+def _about_the_best(results: Results, embedding: str) -> Claim:
+    contextual = results.plan.embeddings[embedding].contextual
+    best = "weighting" if contextual else "finetune"
+    others = [name for name in PAPER_STRATEGIES if name != best]
+    against = compare_pairs(results, [(best, other) for other in others], embedding, "best")
+    closest = min(against, key=lambda found: found.delta)
+    gains = {name: paper_gain(name, contextual=contextual) for name in PAPER_STRATEGIES}
+    published = gains[best] - max(gains[other] for other in others)
+    if closest.delta > 0:
+        # It has to win every test, so that no correction is needed; one loss refutes it.
+        p = max(found.p for found in against)
+    else:
+        p = min(found.p_holm for found in against if found.delta <= 0)
+    verdict = _outcome(p < ALPHA, closest.delta > 0)
+    return _from_comparison(f"{best}_is_best", closest, p, verdict, published)
+
+
+def _from_comparison(
+    name: str, found: Comparison, p: float, verdict: Outcome, published: float
+) -> Claim:
+    return Claim(
+        name, found.embedding, found.delta, found.ci_low, found.ci_high, p, verdict, published
+    )

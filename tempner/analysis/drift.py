@@ -1,0 +1,104 @@
+"""Is the drift real? A model per period, scored on every period."""
+
+import math
+import statistics
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Literal
+
+import numpy as np
+
+from tempner.analysis.bootstrap import Floats
+from tempner.analysis.results import Results
+from tempner.analysis.significance import ALPHA
+from tempner.core.periods import in_years
+from tempner.corpus.splits import whole_part
+from tempner.study.experiments import matrix_cell, matrix_run
+
+# With three periods the effects absorb every gap. Four evenly spaced ones cannot reach p < 0.05,
+# since an order and its reverse have the same gaps: 2 of 24.
+PERIODS_FOR_A_SLOPE = 4
+PERIODS_FOR_A_VERDICT = 5
+_MOST_ORDERS = math.factorial(8)
+
+
+@dataclass(frozen=True)
+class Drift:
+    verdict: Literal["drift", "not detected", "inconclusive"]
+    f1_lost_per_year: float
+    sd_over_seeds: float
+    p: float
+    deterioration: float
+    adaptation: float
+    periods: int
+
+
+def f1_matrix(results: Results, embedding: str) -> Floats:
+    """(seeds, trained on, tested on)"""
+    periods = results.study.periods
+    cells = [
+        [results.f1_counts(matrix_run(i), embedding, matrix_cell(i, j)).per_seed for j in periods]
+        for i in periods
+    ]
+    return np.array(cells).transpose(2, 0, 1)
+
+
+def period_times(results: Results) -> Floats:
+    """The mean date of each period's documents, in years: a period may be open-ended."""
+    parts = (results.splits.part(whole_part(period)) for period in results.study.periods)
+    return np.array([statistics.fmean(in_years(d.date or "") for d in part) for part in parts])
+
+
+def measure_drift(matrices: Floats, times: Floats) -> Drift:
+    """From F1 by (seed, trained on, tested on), and each period's time in years."""
+    mean, n = matrices.mean(axis=0), len(times)
+    future = [(i, j) for i in range(n) for j in range(i + 1, n)]
+    deterioration = _mean([mean[i, j + 1] - mean[i, j] for i, j in future if j + 1 < n])
+    adaptation = _mean([mean[i + 1, j] - mean[i, j] for i, j in future if i + 1 < j])
+    if n < PERIODS_FOR_A_SLOPE:
+        return Drift("inconclusive", math.nan, math.nan, math.nan, deterioration, adaptation, n)
+    per_seed = np.array([_loss_per_year(matrix, times[None])[0] for matrix in matrices])
+    loss = float(per_seed.mean())
+    p = float(np.mean(_loss_per_year(mean, times[_orders(n)]) >= loss - 1e-9))
+    spread = float(per_seed.std(ddof=1)) if len(per_seed) > 1 else math.nan
+    if n < PERIODS_FOR_A_VERDICT:
+        return Drift("inconclusive", loss, spread, p, deterioration, adaptation, n)
+    verdict: Literal["drift", "not detected"] = (
+        "drift" if p < ALPHA and loss > 0 else "not detected"
+    )
+    return Drift(verdict, loss, spread, p, deterioration, adaptation, n)
+
+
+def _loss_per_year(matrix: Floats, times: Floats) -> Floats:
+    """For each row of `times`, minus the gap's coefficient beside the periods' own effects."""
+    n = len(matrix)
+    trained, tested = np.nonzero(~np.eye(n, dtype=bool))
+    effects = np.hstack([np.eye(n)[trained], np.eye(n)[tested]])
+    inverse = np.linalg.pinv(effects, rtol=1e-9)
+    losses = []
+    for batch in np.array_split(times, 1 + len(times) * len(trained) // 2_000_000):
+        gaps = np.abs(batch[:, trained] - batch[:, tested])
+        # What the effects leave of the gaps gives the full regression's coefficient.
+        gaps -= gaps @ inverse.T @ effects.T
+        losses.append(-(gaps @ matrix[trained, tested]) / (gaps**2).sum(axis=1))
+    return np.concatenate(losses)
+
+
+def _orders(n: int) -> np.typing.NDArray[np.int64]:
+    """Every order of up to eight periods; beyond that, the true one and a fixed random sample."""
+    if math.factorial(n) <= _MOST_ORDERS:
+        return np.array(list(permutations(range(n))))
+    orders = np.random.default_rng(0).permuted(np.tile(np.arange(n), (_MOST_ORDERS, 1)), axis=1)
+    orders[0] = np.arange(n)
+    return orders
+
+
+def _mean(values: list[float]) -> float:
+    return statistics.fmean(values) if values else math.nan
+
+
+def drift_by_embedding(results: Results) -> dict[str, Drift]:
+    return {
+        embedding: measure_drift(f1_matrix(results, embedding), period_times(results))
+        for embedding in results.plan.embeddings_with("matrix")
+    }

@@ -1,0 +1,112 @@
+"""Intervals and p-values that allow both for the test set's sampling and for the seeds.
+
+Each source of noise has a standard error and degrees of freedom of its own. Its margin is the
+error times Student's t, and the margins are added in quadrature. Pooling the degrees of freedom
+instead would be too confident whenever a few seeds happen to agree.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtri, stdtrit
+
+from tempner.analysis.bootstrap import Floats, Resampled
+
+ALPHA = 0.05
+POWER = 0.8
+_SMALLEST_P = 1e-12
+
+Verdict = Literal["better", "worse", "inconclusive"]
+
+
+class Noise(NamedTuple):
+    error: float
+    freedom: int
+
+    def margin(self, alpha: float) -> float:
+        if self.freedom < 1:
+            return math.inf
+        return -float(stdtrit(self.freedom, alpha / 2)) * self.error
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    documents: Noise
+    seeds: tuple[Noise, ...] = ()
+    """Empty where a single seed leaves the spread unknown."""
+
+    def margin(self, alpha: float = ALPHA) -> float:
+        return math.hypot(*(noise.margin(alpha) for noise in (self.documents, *self.seeds)))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.value - self.margin(), self.value + self.margin()
+
+    @property
+    def p(self) -> float:
+        """Two-sided: the level at which the interval just reaches zero."""
+        size = abs(self.value)
+        if size < 1e-9 or math.isinf(self.margin()):
+            return 1.0
+        if self.margin(_SMALLEST_P) <= size:
+            return _SMALLEST_P
+        log_p = brentq(lambda x: self.margin(math.exp(x)) - size, math.log(_SMALLEST_P), 0)
+        return math.exp(log_p)
+
+    def detectable(self, alpha: float = ALPHA) -> float:
+        """About the smallest true difference that a test at `alpha` finds four times in five."""
+        error = math.hypot(*(noise.error for noise in (self.documents, *self.seeds)))
+        return self.margin(alpha) + float(ndtri(POWER)) * error
+
+
+def contrast(weights: Sequence[float], scores: Sequence[Resampled]) -> Estimate:
+    """A weighted sum of scores that share their seeds and their resampled test sets."""
+    per_seed = np.asarray(weights) @ np.array([score.per_seed for score in scores])
+    return Estimate(float(per_seed.mean()), _sampling(weights, scores), _spread(per_seed))
+
+
+def difference(first: Resampled, second: Resampled, *, paired_seeds: bool = True) -> Estimate:
+    if paired_seeds:
+        return contrast([1, -1], [first, second])
+    return Estimate(
+        float(first.per_seed.mean() - second.per_seed.mean()),
+        _sampling([1, -1], [first, second]),
+        _spread(first.per_seed) + _spread(second.per_seed),
+    )
+
+
+def trend(scores: Sequence[Resampled]) -> Estimate:
+    """The least-squares gain from each score to the next."""
+    steps = np.arange(len(scores)) - (len(scores) - 1) / 2
+    return contrast(list(steps / (steps @ steps)), scores)
+
+
+def _sampling(weights: Sequence[float], scores: Sequence[Resampled]) -> Noise:
+    documents = scores[0].documents
+    resampled = np.asarray(weights) @ np.array([score.per_resample for score in scores])
+    # The bootstrap's variance divides by n where the unbiased one divides by n - 1.
+    variance = resampled.var() * documents / max(documents - 1, 1)
+    return Noise(math.sqrt(variance), documents - 1)
+
+
+def _spread(per_seed: Floats) -> tuple[Noise, ...]:
+    seeds = len(per_seed)
+    return (Noise(float(per_seed.std(ddof=1)) / math.sqrt(seeds), seeds - 1),) if seeds > 1 else ()
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjusted so that the chance of any false verdict in the family stays below the level."""
+    order = np.argsort(p_values)
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    return [float(p) for p in np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)]]
+
+
+def verdict_of(value: float, p: float) -> Verdict:
+    if p < ALPHA:
+        return "better" if value > 0 else "worse"
+    return "inconclusive"

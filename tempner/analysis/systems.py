@@ -1,0 +1,86 @@
+"""The pipeline's paired test, for any two systems' prediction files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+from tempner.analysis.bootstrap import Ratio, f1_ratio, resample
+from tempner.analysis.prediction_files import Sentence, read_predictions
+from tempner.analysis.scoring import entities_of
+from tempner.analysis.significance import Verdict, difference, verdict_of
+from tempner.core.errors import TempnerError
+
+
+@dataclass(frozen=True)
+class SystemComparison:
+    """The first system minus the second."""
+
+    f1_a: float
+    f1_b: float
+    delta: float
+    ci_low: float
+    ci_high: float
+    p: float
+    verdict: Verdict
+    detectable: float
+    seeds_a: int
+    seeds_b: int
+    documents: int
+
+
+def compare_systems(
+    first: Sequence[Path],
+    second: Sequence[Path],
+    *,
+    paired_seeds: bool = False,
+    encoding: str | None = None,
+) -> SystemComparison:
+    """Each side has one file per seed. A side with one file is taken as a fixed system."""
+    if paired_seeds and len(first) != len(second):
+        raise TempnerError(
+            f"seeds cannot be paired: one side has {len(first)} files and the other {len(second)}"
+        )
+    files = {path: read_predictions(path, encoding=encoding) for path in (*first, *second)}
+    reference = files[first[0]]
+    for path, sentences in files.items():
+        _check_same_test_set(sentences, path, reference, first[0])
+    groups = [sentence.document for sentence in reference]
+    if len(set(groups)) < 2:
+        raise TempnerError(
+            "holds one document, which cannot be resampled",
+            where=first[0],
+            remedy="Put a blank line after each sentence, and use -DOCSTART- for all or none.",
+        )
+    gold = [entities_of(sentence.gold) for sentence in reference]
+
+    def counts(paths: Sequence[Path]) -> Ratio:
+        return f1_ratio(gold, [[entities_of(s.predicted) for s in files[p]] for p in paths], groups)
+
+    a, b = resample([counts(first), counts(second)])
+    estimate = difference(a, b, paired_seeds=paired_seeds)
+    return SystemComparison(
+        float(a.per_seed.mean()),
+        float(b.per_seed.mean()),
+        estimate.value,
+        *estimate.interval,
+        p=estimate.p,
+        verdict=verdict_of(estimate.value, estimate.p),
+        detectable=estimate.detectable(),
+        seeds_a=len(first),
+        seeds_b=len(second),
+        documents=a.documents,
+    )
+
+
+def _check_same_test_set(
+    sentences: Sequence[Sentence], path: Path, reference: Sequence[Sentence], reference_path: Path
+) -> None:
+    remedy = "All files must hold the same test set in the same order."
+    for own, other in zip_longest(sentences, reference):
+        if own is None or other is None:
+            cause = f"has {len(sentences)} sentences, but {reference_path} has {len(reference)}"
+            raise TempnerError(cause, where=path, remedy=remedy)
+        if len(own.gold) != len(other.gold) or entities_of(own.gold) != entities_of(other.gold):
+            cause = f"this sentence's length or gold tags differ from {reference_path}:{other.line}"
+            raise TempnerError(cause, where=f"{path}:{own.line}", remedy=remedy)

@@ -1,0 +1,69 @@
+"""The numbers of the figures that show models: Figures 1 and 2, and the matrix."""
+
+import numpy as np
+import pandas as pd
+
+from tempner.analysis.bootstrap import Floats
+from tempner.analysis.drift import f1_matrix
+from tempner.analysis.results import Results
+from tempner.corpus.splits import size_of, train_part
+from tempner.report import wording
+from tempner.report.table import Table
+from tempner.study.experiments import period_run, random_run, temporal_run
+
+
+def period_curve(results: Results) -> Table:
+    frame = pd.DataFrame(
+        {"embedding": embedding, "train_period": period.name}
+        | _summary(results.per_seed(period_run(period), embedding))
+        for embedding in results.plan.embeddings_with("periods")
+        for period in results.study.train_periods
+    )
+    return Table("Figure 1", _caption(results, "models trained on one period each"), frame)
+
+
+def accumulation_curves(results: Results) -> Table:
+    splits = results.splits
+    sizes = [size_of(splits.part(train_part(p)), splits.unit) for p in results.study.train_periods]
+    frame = pd.DataFrame(
+        {"embedding": embedding, "order": order, "periods": k, "size": size, "unit": splits.unit}
+        | _summary(results.per_seed(run_name(k), embedding))
+        for embedding in results.plan.embeddings_with("accumulation")
+        for order, run_name in (("random", random_run), ("temporal", temporal_run))
+        for k, size in enumerate(np.cumsum(sizes), start=1)
+    )
+    what = "training data added from the oldest period on, or drawn at random from all periods"
+    return Table("Figure 2", _caption(results, what), frame)
+
+
+def matrix_cells(results: Results) -> Table:
+    periods = list(enumerate(results.study.periods))
+    matrices = {name: f1_matrix(results, name) for name in results.plan.embeddings_with("matrix")}
+    frame = pd.DataFrame(
+        {"embedding": embedding, "train_period": trained.name, "test_period": tested.name}
+        | _summary(matrix[:, i, j])
+        for embedding, matrix in matrices.items()
+        for i, trained in periods
+        for j, tested in periods
+    )
+    caption = (
+        f"F1 of each period's model on every period, {wording.over_seeds(results.study)}. "
+        "The outlined diagonal is scored on held-out documents."
+    )
+    return Table("Matrix", caption, frame)
+
+
+def _summary(per_seed: Floats) -> dict[str, object]:
+    return {
+        "f1": per_seed.mean(),
+        "sd": per_seed.std(ddof=1) if len(per_seed) > 1 else np.nan,
+        "min": per_seed.min(),
+        "max": per_seed.max(),
+        "seeds": len(per_seed),
+    }
+
+
+def _caption(results: Results, what: str) -> str:
+    study = results.study
+    bars = " Bars show one standard deviation over seeds." if len(study.seeds) > 1 else ""
+    return f"F1 on {wording.test_set(study)}, {wording.over_seeds(study)}, for {what}.{bars}"

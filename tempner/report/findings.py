@@ -1,0 +1,174 @@
+"""A study's findings in plain sentences, computed from its tables."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from tempner.analysis.drift import PERIODS_FOR_A_VERDICT
+from tempner.analysis.results import Results
+from tempner.analysis.selection import against_pooling
+from tempner.report.table import Table
+from tempner.report.wording import counted, label_of, listed
+from tempner.study.plan import Run
+
+Frames = Mapping[str, pd.DataFrame]
+_TREND = {
+    "holds": "a rise beyond noise",
+    "does not hold": "a fall beyond noise",
+    "inconclusive": "which cannot be told from noise",
+}
+
+
+def findings(
+    results: Results, tables: Mapping[str, Table], chosen: Run | None
+) -> dict[str, list[str]]:
+    """Sentences under the question that they answer. A question with no data is left out."""
+    frames = {name: table.frame for name, table in tables.items()}
+    answers = {
+        "Does the tagger decay with time?": [*_drift(frames), *_trends(frames), *_overlap(frames)],
+        "Does using dates in training help?": list(_gains(frames)),
+        "How good is the tagger?": [] if "comparisons" in frames else list(_base(frames)),
+        "What should be deployed?": [*deployment(results, chosen), *_cost_of_waiting(frames)]
+        if chosen
+        else [],
+    }
+    return {question: sentences for question, sentences in answers.items() if sentences}
+
+
+def deployment(results: Results, chosen: Run) -> Iterator[str]:
+    metrics = results.metrics(chosen)
+    mean = results.per_seed(chosen.strategy, chosen.embedding).mean()
+    yield (
+        f"The best model on validation is {label_of(chosen.strategy)} with {chosen.embedding}, "
+        f"seed {chosen.seed}: validation F1 {metrics['validation_f1']:.2f}, test F1 "
+        f"{metrics['f1']:.2f} (mean over seeds {mean:.2f}). The test set had no part in the choice."
+    )
+    if chosen.strategy == "base":
+        yield "That is plain pooling of all training periods."
+    elif found := against_pooling(results, chosen):
+        outcome = {
+            "better": "It beats plain pooling beyond noise",
+            "worse": "On the test set it is worse than plain pooling, beyond noise",
+            "inconclusive": "Whether it beats plain pooling is inconclusive",
+        }[found.verdict]
+        yield f"{outcome}: {_difference(found)}."
+
+
+def _difference(row: Any) -> str:
+    return f"{row.delta:+z.2f} F1, 95% interval {row.ci_low:+z.2f} to {row.ci_high:+z.2f}"
+
+
+def _rows(frames: Frames, name: str) -> list[Any]:
+    return list(frames[name].itertuples()) if name in frames else []
+
+
+def _drift(frames: Frames) -> Iterator[str]:
+    for row in _rows(frames, "drift"):
+        if row.verdict == "inconclusive":
+            yield (
+                f"With {row.embedding} the test for drift is inconclusive: it needs "
+                f"{PERIODS_FOR_A_VERDICT} periods, and the study has {row.periods}."
+            )
+            continue
+        answer = "Yes" if row.verdict == "drift" else "No drift was detected"
+        change = "falls" if row.f1_lost_per_year > 0 else "rises"
+        yield (
+            f"{answer}: with {row.embedding}, F1 {change} by {abs(row.f1_lost_per_year):.2f} for "
+            f"each year between the training and the test data (p = {row.p:.2g})."
+        )
+
+
+def _trends(frames: Frames) -> Iterator[str]:
+    for claim in _rows(frames, "claims"):
+        if claim.claim == "closer_is_better":
+            first, *_, last = (
+                r for r in _rows(frames, "figure1") if r.embedding == claim.embedding
+            )
+            yield (
+                f"With {claim.embedding}, training on {first.train_period} scores {first.f1:.2f} "
+                f"and training on {last.train_period} scores {last.f1:.2f}. The trend is "
+                f"{claim.estimate:+z.2f} F1 per period, {_TREND[claim.verdict]}."
+            )
+
+
+def _overlap(frames: Frames) -> Iterator[str]:
+    rows = _rows(frames, "figure4")
+    if len(rows) > 1 and rows[0].test_names:
+        yield (
+            f"Of the test period's {counted(rows[0].test_names, 'distinct name')}, "
+            f"{rows[0].overlap:.1f}% occur in the training data of {rows[0].train_period} and "
+            f"{rows[-1].overlap:.1f}% in that of {rows[-1].train_period}."
+        )
+
+
+def _base(frames: Frames) -> Iterator[str]:
+    if "table5" in frames:
+        for embedding, f1 in frames["table5"].iloc[0, 1:].dropna().items():
+            yield f"With {embedding}, the base model scores {f1:.2f} F1 on the test set."
+
+
+def _gains(frames: Frames) -> Iterator[str]:
+    if "comparisons" not in frames:
+        return
+    comparisons = frames["comparisons"]
+    for (embedding, family), group in comparisons.groupby(["embedding", "family"], sort=False):
+        rows = list(group.itertuples())
+        if family == "controls":
+            yield from _controls(rows)
+            continue
+        kind = "of the paper's strategies" if family == "paper" else "of the further strategies"
+        for baseline in dict.fromkeys(row.baseline for row in rows):
+            against = [row for row in rows if row.baseline == baseline]
+            yield f"With {embedding}, {_against(against, kind)}"
+    if (comparisons["seeds"] == 1).any():
+        yield "One seed cannot tell a strategy from a lucky run, so every verdict is inconclusive."
+
+
+def _against(rows: list[Any], kind: str) -> str:
+    baseline = "plain pooling" if rows[0].baseline == "base" else label_of(rows[0].baseline)
+    better, worse = (
+        [f"{label_of(row.strategy)} ({_difference(row)})" for row in rows if row.verdict == verdict]
+        for verdict in ("better", "worse")
+    )
+    if better:
+        text = f"{listed(better)} {'beats' if len(better) == 1 else 'beat'} {baseline}."
+    else:
+        top = max(rows, key=lambda row: row.delta)
+        text = (
+            f"none {kind} is shown to beat {baseline}. The highest is {label_of(top.strategy)} "
+            f"({_difference(top)})"
+        )
+        if math.isfinite(top.detectable):
+            text += f", where a gain below about {top.detectable:.1f} F1 could well go unnoticed"
+        text += "."
+    if worse:
+        text += f" {listed(worse)} {'does' if len(worse) == 1 else 'do'} worse than {baseline}."
+    return text
+
+
+def _controls(rows: list[Any]) -> Iterator[str]:
+    outcomes = {
+        "better": "beats the same on a random sample, so recency is what helps",
+        "worse": "does worse than the same on a random sample",
+        "inconclusive": "cannot be told from the same on a random sample",
+    }
+    for row in rows:
+        if row.baseline != "base":
+            yield (
+                f"With {row.embedding}, {label_of(row.strategy)} on the latest period "
+                f"{outcomes[row.verdict]} ({_difference(row)})."
+            )
+
+
+def _cost_of_waiting(frames: Frames) -> Iterator[str]:
+    drifting = [row for row in _rows(frames, "drift") if row.verdict == "drift"]
+    for row in drifting:
+        yield (
+            f"A year without retraining costs about {row.f1_lost_per_year:.2f} F1, as measured "
+            f"with {row.embedding} on models trained on one period each."
+        )
+    if not drifting:
+        why = "drift was not shown" if "drift" in frames else "the `matrix` experiment measures it"
+        yield f"The cost of a year without retraining is not known: {why}."

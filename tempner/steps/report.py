@@ -1,0 +1,11 @@
+"""The study's report, written after the figures that it embeds."""
+
+from tempner.analysis.results import Results
+from tempner.core.files import write_text
+from tempner.report.page import render_report
+from tempner.study.outputs import REPORT
+from tempner.study.plan import Plan
+
+
+def write_report(plan: Plan) -> None:
+    write_text(plan.root / REPORT, render_report(Results(plan)))
