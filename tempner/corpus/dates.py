@@ -25,7 +25,7 @@ _IN_NAME = re.compile(
     r"(?<!\d)(1[5-9]\d\d|20\d\d)(?:[-_./]?(0[1-9]|1[0-2])(?:[-_./]?([0-2]\d|3[01]))?)?(?!\d)"
 )
 _FULL_YEAR = re.compile(r"(?<![\d+])\d{4}(?!\d)")
-_ADVICE = "Write it like 2019-03-31, or name another field with --date-field"
+_ADVICE = "Write it like 2019-03-31, pass --date-format (like %d/%m/%y) or --date-field"
 
 
 def date_of_tweet(tweet_id: str | None) -> str | None:
@@ -77,16 +77,24 @@ def is_day_first(records: Iterable[Record]) -> bool:
     return month_first is None
 
 
-def parse_date(value: object, *, day_first: bool) -> str:
+def parse_date(value: object, *, day_first: bool, form: str | None = None) -> str:
     """The day as written, whatever its time zone; epoch times are read in UTC."""
     if isinstance(value, date):
         return _iso(value.year, value.month, value.day)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
+    text = " ".join(str(value).split())
     try:
-        return _parse(str(value).strip(), day_first)
-    except (ValueError, OverflowError):
-        raise InvalidDocument(f"{quoted(value)} is not a date", _ADVICE) from None
+        return _parse_as(text, form) if form else _parse(text, day_first)
+    except (ValueError, OverflowError, re.error):
+        like = f" like {form}" if form else ""
+        raise InvalidDocument(f"{quoted(value)} is not a date{like}", _ADVICE) from None
+
+
+def _parse_as(text: str, form: str) -> str:
+    read = datetime.strptime(text, form)
+    has_day, has_month = re.search("%[djcx]", form), re.search("%[mbBjcx]", form)
+    return _iso(read.year, read.month if has_month else None, read.day if has_day else None)
 
 
 def _parse(text: str, day_first: bool) -> str:

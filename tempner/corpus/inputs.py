@@ -3,16 +3,18 @@
 import codecs
 import gzip
 import re
+import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from tempner.core.errors import TempnerError
 from tempner.core.files import files_under
 from tempner.corpus.limits import LARGEST_FILE, LONGEST_LINE
+from tempner.corpus.options import LABEL_FILES
 from tempner.corpus.records import Reading
 
 _LINE_END = re.compile(r"\r+\n|\r")
@@ -23,6 +25,11 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _BLOCK = 1 << 20
+_ZIP_MARK = b"PK\x03\x04"
+_NO_CORPUS = re.compile(
+    r"(?:^|/)(?:(?:readme|licen[cs]e|~\$|\.|__macosx/).*|thumbs\.db|desktop\.ini)$|\.(?:md|pdf|dvc)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -32,7 +39,8 @@ class InputFile:
     """Short, unique in the corpus, and the same on every machine."""
     reading: Reading
     content: bytes | None = None
-    """Set for a member of an archive."""
+    """Set for a member of an archive, and for a pipe, which can be read only once."""
+    is_workbook: bool = False
 
     def at(self, line: int) -> str:
         return f"{self.name}:{line}"
@@ -47,12 +55,7 @@ class InputFile:
             try:
                 while block := stream.read(_BLOCK):
                     blocks.append(block)
-                    if len(blocks) * _BLOCK > LARGEST_FILE:
-                        raise TempnerError(
-                            f"holds more than the limit of {LARGEST_FILE:,} bytes",
-                            where=self.name,
-                            remedy="Split it into several files.",
-                        )
+                    self.check_size(len(blocks) * _BLOCK)
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise self.damaged(error) from error
         return b"".join(blocks)
@@ -102,6 +105,14 @@ class InputFile:
                 remedy="Give each document a line of its own.",
             )
 
+    def check_size(self, size: int) -> None:
+        if size > LARGEST_FILE:
+            raise TempnerError(
+                f"holds more than the limit of {LARGEST_FILE:,} bytes",
+                where=self.name,
+                remedy="Split it into several files.",
+            )
+
     def release(self) -> None:
         self.__dict__.pop("text", None)
 
@@ -119,14 +130,17 @@ class InputFile:
 
 
 def input_files(paths: Sequence[Path], reading: Reading) -> list[InputFile]:
-    """The files named and those inside the folders named, each once."""
+    """The files named, and those inside the folders and zip archives named, each once."""
+    options = reading.options
+    companions = {file.resolve() for file in (options.label_map, options.test_questions) if file}
     found: dict[Path, tuple[Path, str]] = {}
     for path in paths:
-        if not path.exists():
-            raise TempnerError("no such file or folder", where=path)
         for file in files_under(path):
             name = file.relative_to(path).as_posix() if path.is_dir() else file.name
-            found.setdefault(file.resolve(), (file, name))
+            if path.is_dir() and _NO_CORPUS.search(name):
+                reading.notes.add("file that is no corpus ignored", name)
+            elif file.name not in LABEL_FILES and file.resolve() not in companions:
+                found.setdefault(file.resolve(), (file, name.encode(errors="replace").decode()))
     uses = Counter(name for _, name in found.values())
     files: dict[str, InputFile] = {}
     for file, name in found.values():
@@ -135,4 +149,36 @@ def input_files(paths: Sequence[Path], reading: Reading) -> list[InputFile]:
         if name in files:
             name = f"{name} ({len(files) + 1})"
         files[name] = InputFile(file, name, reading)
-    return list(files.values())
+    return [member for file in files.values() for member in _unpacked(file)]
+
+
+def _unpacked(file: InputFile) -> Iterator[InputFile]:
+    """The file itself, unless it is a zip archive other than a workbook."""
+    if not file.path.is_file():
+        file.content = file.data()
+        yield file
+        return
+    file.check_size(file.path.stat().st_size)
+    with file.path.open("rb") as raw:
+        zipped = raw.read(len(_ZIP_MARK)) == _ZIP_MARK
+    if not zipped:
+        yield file
+        return
+    try:
+        with zipfile.ZipFile(file.path) as archive:
+            file.check_size(sum(member.file_size for member in archive.infolist()))
+            names = sorted(name for name in archive.namelist() if not name.endswith("/"))
+            if "xl/workbook.xml" in names:
+                file.is_workbook = True
+                yield file
+                return
+            if "mimetype" in names or "[Content_Types].xml" in names:
+                cause = "is an office document of a kind that tempner does not read"
+                raise TempnerError(cause, where=file.name, remedy="Save it as xlsx or CSV.")
+            for name in names:
+                if _NO_CORPUS.search(name) or name.rpartition("/")[2] in LABEL_FILES:
+                    file.reading.notes.add("file that is no corpus ignored", name)
+                else:
+                    yield replace(file, name=f"{file.name}/{name}", content=archive.read(name))
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise file.damaged(error) from error

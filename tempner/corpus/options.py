@@ -14,7 +14,7 @@ LABEL_FILES = ("label.json", "labels.json", "label2id.json", "id2label.json")
 
 class ReadOptions(Settings):
     format: str | None = None
-    """A name from `tempner.corpus.formats.FORMATS`; detected for each file if not given."""
+    """A name from `tempner.corpus.detection`; detected for each file if not given."""
     encoding: str | None = None
     twitter: bool = True
     """Tokenise raw text with Twokenize, with placeholders for usernames, URLs and RT."""
@@ -39,6 +39,8 @@ class ReadOptions(Settings):
     sheet: str | None = None
 
     date_order: Literal["day-first", "month-first"] | None = None
+    date_format: str | None = None
+    """A `strptime` pattern, for dates that are not recognised without one."""
     offsets: Literal["code-points", "utf-16"] | None = None
     label_map: Path | None = None
     """A JSON file that names integer tags; by default a `label.json` beside the corpus."""
@@ -55,6 +57,19 @@ class ReadOptions(Settings):
         except LookupError:
             raise ValueError(f"{name!r} is not a text encoding like utf-8 or cp1252") from None
         return name
+
+    @field_validator("rename")
+    @classmethod
+    def _check_new_names(cls, rename: dict[str, str]) -> dict[str, str]:
+        for name in rename.values():
+            if name.split() != [name] or name == "O":
+                raise ValueError(f"{name!r} cannot name an entity type; to remove one, use drop")
+        return rename
+
+    @field_validator("drop", mode="before")
+    @classmethod
+    def _accept_one_type(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
 
     def label_file(self, path: Path) -> Path | None:
         """The file that names the integer tags of `path`."""

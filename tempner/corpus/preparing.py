@@ -1,4 +1,4 @@
-"""One file's records to tokens and entities, with dates, offsets and tags read as the file shows."""
+"""One file's records to tokens and entities. Dates, offsets and tags are judged file-wide."""
 
 import html
 import re
@@ -33,7 +33,9 @@ class Annotation:
 def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[Annotation]:
     options, notes = reading.options, reading.notes
     order, unit = options.date_order, options.offsets
-    day_first = order == "day-first" if order else dates.is_day_first(records)
+    day_first = (
+        order == "day-first" if order or options.date_format else dates.is_day_first(records)
+    )
     utf16 = unit == "utf-16" if unit else offsets.counts_utf16(records)
     if utf16 and not unit:
         notes.add("file whose offsets fit UTF-16 units read that way", file)
@@ -44,7 +46,7 @@ def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[
             if record.date is None:
                 date = _implied_date(record, file_date, reading)
             else:
-                date = dates.parse_date(record.date, day_first=day_first)
+                date = dates.parse_date(record.date, day_first=day_first, form=options.date_format)
             if record.text is None:
                 tokens, spans, ends = _from_tokens(record, prefixed, reading)
             else:
@@ -54,12 +56,13 @@ def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[
                 continue
             spans = without_usernames(tokens, spans, notes, record.origin)
             # A large corpus should not be held twice.
-            record.text, record.spans, record.tokens, record.tags = None, (), (), ()
+            record.text = None
+            record.spans = record.tokens = record.tags = record.tag_lines = ()
             yield Annotation(record, file, date, tuple(map(sys.intern, tokens)), spans, ends)
 
 
 def _implied_date(record: Record, file_date: str | None, reading: Reading) -> str | None:
-    if date := dates.date_of_tweet(record.id):
+    if date := dates.date_of_tweet(record.id) or dates.date_of_tweet(record.parent):
         reading.notes.add("document dated by its tweet id", record.origin)
     elif date := file_date:
         reading.notes.add("document dated by its file's name", record.origin)
@@ -80,6 +83,7 @@ def _from_text(
     text = _whole_characters(text, record.origin, reading)
     tokens = tokenise(text, twitter=reading.options.twitter)
     in_text = offsets.in_code_points(text, record.spans, utf16=utf16)
+    in_text = [span for span in in_text if reading.keeps(span.type, record.origin)]
     spans = align(text, tokens, in_text, reading.notes, record.origin)
     return [token.text for token in tokens], spans
 
@@ -92,7 +96,8 @@ def _from_tokens(
             f"the numbers of tokens ({len(record.tokens)}: {quoted(record.tokens)}) and tags "
             f"({len(record.tags)}: {quoted(record.tags)}) differ"
         )
-    given = schemes.decode(record.tags, reading.notes, record.origin, prefixed=prefixed)
+    given = schemes.decode(record, reading.notes, prefixed=prefixed)
+    given = [span for span in given if reading.keeps(span.type, record.origin)]
     tokens: list[str] = []
     moved_to = [0]
     for token in record.tokens:

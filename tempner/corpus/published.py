@@ -70,6 +70,24 @@ def _has_rows(expected: int) -> Callable[[Path], str | None]:
     return fault
 
 
+_WHAT_TO_OBTAIN = {
+    "ttc": "The Temporal Twitter Corpus is published without its tweets' text. Either ask its "
+    "authors for the full copy and put 2014.conll to 2019.conll into data/ttc, or put there "
+    "temporal-ner-twitter-corpus.zip from https://zenodo.org/record/3899040 together with the "
+    "tweets, as JSON Lines from Twitter's API v1 or v2.",
+    "conll2003": "CoNLL-2003's text is licensed by Reuters: see "
+    "https://www.clips.uantwerpen.be/conll2003/ner/. Put eng.train, eng.testa and eng.testb (or "
+    "train.txt, valid.txt and test.txt) into data/conll2003.",
+    "tweetner7": "Get label.json and 2020.train.json to 2021.test.json from the folder dataset of "
+    "https://huggingface.co/datasets/tner/tweetner7.",
+}
+
+
+def missing_data_remedy(format_name: str | None) -> str | None:
+    """What to obtain, and where to put it, for a corpus that the user must supply."""
+    return _WHAT_TO_OBTAIN.get(format_name or "")
+
+
 PUBLISHED = {
     "btc": PublishedCorpus(f"sha256:{_BTC_MEMBERS_SHA256}", "btc", _fetch_btc),
     "hipe": PublishedCorpus(f"files:{digest(_HIPE_SHA256)}", "hipe", _fetch_hipe),

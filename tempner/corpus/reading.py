@@ -1,33 +1,88 @@
-"""Any corpus to documents."""
+"""Any corpus to documents: records, then annotations, then adjudication, then sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tempner.core.document import Document
+from tempner.core.errors import TempnerError
+from tempner.corpus.adjudication import adjudicate
+from tempner.corpus.detection import batches
 from tempner.corpus.documents import to_documents
-from tempner.corpus.formats import btc, hipe, json_rows
-from tempner.corpus.inputs import input_files
+from tempner.corpus.entity_types import settle_types
+from tempner.corpus.formats import unlabelled
 from tempner.corpus.notes import Notes
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.preparing import Annotation, prepare
-from tempner.corpus.records import Reading, Table
+from tempner.corpus.published import missing_data_remedy
+from tempner.corpus.records import Batch, Reading, Table
 
 
 @dataclass(frozen=True)
 class Corpus:
     documents: list[Document]
     notes: Notes
+    """All that was dropped, widened or repaired."""
     details: dict[str, Table]
+    """Small tables for the report: recovered tweets, and the annotators' agreement."""
 
 
 def read_corpus(paths: Sequence[Path], options: ReadOptions | None = None) -> Corpus:
+    """Read annotated files and folders. Bad input raises `TempnerError`."""
     reading = Reading(options or ReadOptions())
-    annotations: list[Annotation] = []
-    if reading.options.format == "btc":
-        annotations += prepare(list(btc.read(paths, reading)), "btc", reading)
-    else:
-        for file in input_files(paths, reading):
-            reader = hipe if hipe.recognises(file) else json_rows
-            annotations += prepare(list(reader.read(file)), file.name, reading)
-    return Corpus(to_documents(annotations, reading.notes), reading.notes, reading.details)
+    paths = _existing(paths, missing_data_remedy(reading.options.format))
+    annotations = list(_all_dated_or_none(_prepared(batches(paths, reading), reading), reading))
+    if not annotations:
+        why = "; ".join(reading.notes.lines())
+        cause = f"holds no annotated documents ({why})" if why else "holds no annotated documents"
+        raise TempnerError(cause, where=", ".join(map(str, paths)))
+    questions = _test_questions(reading)
+    settle_types([*annotations, *questions], reading)
+    documents = to_documents(adjudicate(annotations, questions, reading), reading.notes)
+    return Corpus(documents, reading.notes, reading.details)
+
+
+def read_unlabelled(paths: Sequence[Path], options: ReadOptions | None = None) -> list[Document]:
+    """Read lines of plain text, or JSON rows with text or tokens. Every tag is O."""
+    reading = Reading(options or ReadOptions())
+    annotations = _prepared(unlabelled.read(_existing(paths), reading), reading)
+    if not annotations:
+        raise TempnerError("holds no text", where=", ".join(map(str, paths)))
+    return to_documents(annotations, reading.notes)
+
+
+def _existing(given: Sequence[Path], remedy: str | None = None) -> list[Path]:
+    paths = [Path(given)] if isinstance(given, str | Path) else [Path(path) for path in given]
+    if not paths:
+        raise TempnerError("no file or folder was given to read")
+    for path in paths:
+        if not path.exists():
+            raise TempnerError("no such file or folder", where=path, remedy=remedy)
+    return paths
+
+
+def _prepared(found: Iterable[Batch], reading: Reading) -> list[Annotation]:
+    return [annotation for name, records in found for annotation in prepare(records, name, reading)]
+
+
+def _all_dated_or_none(annotations: list[Annotation], reading: Reading) -> Iterator[Annotation]:
+    some_dated = any(annotation.date for annotation in annotations)
+    for annotation in annotations:
+        record = annotation.record
+        if some_dated and not annotation.date:
+            remedy = "Give it a date, or put the year into its file's name"
+            reading.invalid("this document has no date, and others do", record.origin, remedy)
+            continue
+        if not annotation.date and not record.split:
+            reading.notes.add("document without a date; see --date-field", record.origin)
+        yield annotation
+
+
+def _test_questions(reading: Reading) -> list[Annotation]:
+    """They are read like the corpus, but need no dates, ids or annotators."""
+    if (path := reading.options.test_questions) is None:
+        return []
+    unneeded = ("format", "test_questions", "id_field", "date_field", "annotator_field")
+    options = reading.options.model_copy(update=dict.fromkeys((*unneeded, "source_field")))
+    own = Reading(options, reading.notes, types=reading.types)
+    return _prepared(batches(_existing([path]), own), own)

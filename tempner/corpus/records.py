@@ -1,5 +1,6 @@
 """What a format's reader hands on: documents as the file has them, not yet interpreted."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -34,11 +35,27 @@ class Record:
     spans: Sequence[TextSpan] = ()
     tokens: Sequence[str] = ()
     tags: Sequence[str] = ()
+    tag_lines: Sequence[int] = ()
+    """The line of each tag, where a token has a line of its own."""
     sentence_ends: Sequence[int] | None = None
     parent: str | None = None
     source: str | None = None
     split: Split | None = None
     annotator: str | None = None
+    trusted: bool = False
+    """Marks the answer to a test question."""
+
+
+class Batch(NamedTuple):
+    """Records whose dates, offsets and tag scheme are judged together: usually one file's."""
+
+    name: str
+    records: list[Record]
+
+
+def type_key(name: str) -> str:
+    """What the spellings of one entity type have in common."""
+    return "_".join(name.split()).casefold()
 
 
 @dataclass
@@ -48,13 +65,21 @@ class Reading:
     options: ReadOptions
     notes: Notes = field(default_factory=Notes)
     details: dict[str, Table] = field(default_factory=dict)
+    types: Counter[str] = field(default_factory=Counter)
+    """Entity types as the files spell them."""
+
+    def keeps(self, entity_type: str, origin: str) -> bool:
+        """Count an entity, and say whether its type is wanted."""
+        self.types[entity_type] += 1
+        if dropped := any(type_key(entity_type) == type_key(name) for name in self.options.drop):
+            self.notes.add(f"entity of type {entity_type!r} dropped", origin)
+        return not dropped
 
     def invalid(self, cause: str, origin: str, remedy: str = "Correct it") -> None:
         """Refuse a faulty document. This returns only when the caller is to skip it."""
         if not self.options.skip_invalid:
-            raise TempnerError(
-                cause, where=origin, remedy=f"{remedy}, or leave it out with --skip-invalid."
-            )
+            remedy = f"{remedy}, or leave the document out with --skip-invalid."
+            raise TempnerError(cause, where=origin, remedy=remedy)
         self.notes.add("invalid document left out", f"{origin}: {cause}")
 
     @contextmanager

@@ -1,12 +1,11 @@
 """IO, IOB1, IOB2, BIOES and BILOU tags to entities."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 from tempner.core.tags import Span
 from tempner.corpus.notes import Notes, quoted
-from tempner.corpus.records import InvalidDocument
+from tempner.corpus.records import InvalidDocument, Record
 
 _PREFIXED = re.compile(r"([BIESLUM])\s*[-_‐‑–]\s*(.*)", re.IGNORECASE | re.DOTALL)
 _SAME_ROLE = {"L": "E", "U": "S", "M": "I"}
@@ -30,27 +29,35 @@ def is_prefixed(tag: str) -> bool:
     return split_tag(tag)[0] not in ("", "O")
 
 
-def decode(tags: Sequence[str], notes: Notes, origin: str, *, prefixed: bool) -> list[Span]:
+def decode(record: Record, notes: Notes, *, prefixed: bool) -> list[Span]:
     """The entities of any scheme. As in conlleval, a tag that continues nothing opens one.
 
     `prefixed` says that the file's tags have prefixes, so that one without is a slip.
     """
     spans: list[Span] = []
     open_type = None
-    for index, tag in enumerate(tags):
+    for index, tag in enumerate(record.tags):
         role, name = split_tag(tag)
         if role == "O":
             open_type = None
             continue
         if not any(map(str.isalpha, name)) or (prefixed and not role):
             raise InvalidDocument(
-                f"the tag {quoted(tag)} of token {index + 1} is neither O nor like B-PER"
+                f"the tag {quoted(tag)} of {quoted(record.tokens[index])} is not O or like B-PER",
+                origin=_line_of(record, index),
             )
         if role not in ("B", "S") and name.casefold() == open_type:
             spans[-1] = spans[-1]._replace(end=index + 1)
         else:
             if role in ("I", "E"):
-                notes.add("entity that opens without B-, as in IO or IOB1, given one", origin, tag)
+                message = "entity that opens without B-, as in IO or IOB1, given one"
+                notes.add(message, _line_of(record, index), tag)
             spans.append(Span(index, index + 1, name))
         open_type = None if role in ("E", "S") else name.casefold()
     return spans
+
+
+def _line_of(record: Record, index: int) -> str:
+    if not record.tag_lines:
+        return record.origin
+    return f"{record.origin.rpartition(':')[0]}:{record.tag_lines[index]}"

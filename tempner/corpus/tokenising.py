@@ -60,6 +60,11 @@ def tokenise(text: str, *, twitter: bool = True) -> list[Token]:
     return tokens
 
 
+def twokenize_alone(text: str) -> list[str]:
+    """Twokenize's own cuts, for labels that were made for them: emoji stay stuck to words."""
+    return [token.text for piece in text.split() for token in _twokenize(piece, 0)]
+
+
 def placeholder_for(token: str) -> str:
     """What `tokenise` would put for a token that someone else cut."""
     if _WHOLE_USERNAME.fullmatch(token):

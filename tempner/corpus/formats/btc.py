@@ -16,7 +16,7 @@ from tempner.core.errors import TempnerError
 from tempner.core.tags import spans_of
 from tempner.corpus.dates import date_of_tweet
 from tempner.corpus.formats.btc_archive import ARCHIVE_FAULTS, members
-from tempner.corpus.records import Reading, Record, TextSpan
+from tempner.corpus.records import Batch, Reading, Record, TextSpan
 
 # Escapes, which only one side may have, and the `:3` that the CoNLL files add to times like 5:30.
 _NOT_SHARED = re.compile(r"& ?(?:amp ?; ?)*(?:amp|lt|gt|quot) ?;|(?<=\d ):3(?= 3)")
@@ -35,7 +35,17 @@ class _Tweet(NamedTuple):
     text: str
 
 
-def read(paths: Sequence[Path], reading: Reading) -> Iterator[Record]:
+def recognises(path: Path) -> bool:
+    if path.is_dir():
+        return any(path.glob("[abefgh].gatexml"))
+    return path.is_file() and path.name.startswith("broad_twitter") and ".tar" in path.name
+
+
+def read(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
+    yield Batch("btc", list(_records(paths, reading)))
+
+
+def _records(paths: Sequence[Path], reading: Reading) -> Iterator[Record]:
     labels, tweets = _load(paths)
     seen = set()
     for section in sorted(labels):
@@ -92,9 +102,9 @@ def _parse_tweet(content: bytes) -> _Tweet:
 
 def _labelled(conll: str) -> Iterator[tuple[int, list[str], list[str]]]:
     for filled, group in groupby(enumerate(conll.split("\n"), 1), lambda row: bool(row[1])):
-        rows = [(number, *line.rsplit("\t", 1)) for number, line in group if "\t" in line]
+        rows = [(number, line.rsplit("\t", 1)) for number, line in group if "\t" in line]
         if filled and rows:
-            yield int(rows[0][0]), [str(row[1]) for row in rows], [str(row[2]) for row in rows]
+            yield rows[0][0], [cells[0] for _, cells in rows], [cells[1] for _, cells in rows]
 
 
 def _take_closest(candidates: list[_Tweet], joined: str) -> _Tweet:

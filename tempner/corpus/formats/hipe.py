@@ -60,6 +60,7 @@ def _article(
             date=comments.get(options.date_field or "date"),
             tokens=[cells[0] for _, cells in rows],
             tags=["O" if cells[column] == "_" else cells[column] for _, cells in rows],
+            tag_lines=[number for number, _ in rows],
             sentence_ends=ends or None,
             source=comments.get(options.source_field or "publication_title"),
         )

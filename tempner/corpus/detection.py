@@ -1,0 +1,85 @@
+"""The table of formats, and the choice among them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from tempner.core.errors import TempnerError, did_you_mean
+from tempner.corpus.formats import (
+    btc,
+    conll,
+    conll2003,
+    doccano,
+    hipe,
+    label_studio,
+    prodigy,
+    table,
+    token_lists,
+    ttc,
+    tweetner7,
+)
+from tempner.corpus.inputs import InputFile, input_files
+from tempner.corpus.notes import quoted
+from tempner.corpus.records import Batch, Reading, Record
+
+
+class FileFormat(Protocol):
+    def recognises(self, file: InputFile) -> bool: ...
+    def read(self, file: InputFile) -> Iterator[Record]: ...
+
+
+FILE_FORMATS: dict[str, FileFormat] = {
+    "hipe": hipe,
+    "label-studio": label_studio,
+    "tokens": token_lists,
+    "prodigy": prodigy,
+    "doccano": doccano,
+    "table": table,
+    "conll": conll,
+}
+"""Each file stands alone. The first format that recognises it reads it."""
+
+CORPUS_FORMATS: dict[str, Callable[[Sequence[Path], Reading], Iterator[Batch]]] = {
+    "btc": btc.read,
+    "ttc": ttc.read,
+    "tweetner7": tweetner7.read,
+    "conll2003": conll2003.read,
+}
+"""The files are read together."""
+
+_ALIASES = {"csv": "table", "tsv": "table", "xlsx": "table", "json": None, "jsonl": None}
+
+
+def batches(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
+    name = reading.options.format
+    name = _ALIASES.get(name or "", name)
+    if name is None and len(paths) == 1 and btc.recognises(paths[0]):
+        name = "btc"
+    if name in CORPUS_FORMATS:
+        yield from CORPUS_FORMATS[name](paths, reading)
+        return
+    if name is not None and name not in FILE_FORMATS:
+        remedy = did_you_mean(name, [*FILE_FORMATS, *CORPUS_FORMATS])
+        raise TempnerError(f"there is no format {name!r}", remedy=remedy)
+    for file in input_files(paths, reading):
+        if not file.is_workbook and (not file.text or file.text.isspace()):
+            reading.notes.add("empty file ignored", file.name)
+            continue
+        records = list((FILE_FORMATS[name] if name else _detect(file)).read(file))
+        file.release()
+        yield Batch(file.name, records)
+
+
+def _detect(file: InputFile) -> FileFormat:
+    if file.is_workbook:
+        return table
+    for candidate in FILE_FORMATS.values():
+        if candidate.recognises(file):
+            return candidate
+    number, line = next((number, line) for number, line in file.lines() if line.strip())
+    raise TempnerError(
+        f"{quoted(line)} is in no format that tempner recognises",
+        where=file.at(number),
+        remedy="A table needs a header like id,date,token,tag, or --tokens-field and --tags-field; "
+        f"otherwise pass --format with one of: {', '.join(FILE_FORMATS)}.",
+    )

@@ -1,0 +1,49 @@
+"""Raw text with spans: Doccano's exports, Label Studio's JSON-MIN, and files shaped like them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tempner.core.errors import TempnerError
+from tempner.corpus.fields import Fields, as_name
+from tempner.corpus.formats import json_rows
+from tempner.corpus.formats.json_spans import text_span
+from tempner.corpus.inputs import InputFile
+from tempner.corpus.label_maps import LabelMap
+from tempner.corpus.records import InvalidDocument, Record, TextSpan
+
+recognises = json_rows.is_json
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    labels, options = LabelMap(file), file.reading.options
+    unlabelled: list[tuple[str, InvalidDocument]] = []
+
+    def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
+        fields = Fields(row, options)
+        if "annotation_id" in row and not options.date_field:
+            fields.values.pop("created_at", None)  # In JSON-MIN it dates the annotation.
+        record = fields.record(origin)
+        record.text = fields.required_text()
+        lists = [value for value in fields.all("tags") if isinstance(value, list)]
+        if not lists:
+            if any(fields.all("tags")):
+                raise fields.missing("tags")
+            unlabelled.append((origin, fields.missing("tags")))
+        # A list of plain words beside the spans classifies the whole text.
+        spans = max(lists, key=lambda items: any(type(i) is not str for i in items), default=[])
+        by_user: dict[str | None, list[TextSpan]] = {}
+        for span in spans:
+            user = as_name(span.get("user")) if isinstance(span, dict) else None
+            by_user.setdefault(user or record.annotator, []).append(text_span(span, labels))
+        if not by_user:
+            yield record
+        for user, own in by_user.items():
+            yield replace(record, spans=own, annotator=user)
+
+    found = list(json_rows.records(file, convert))
+    if unlabelled and len(unlabelled) == len(found):
+        origin, fault = unlabelled[0]
+        raise TempnerError(fault.cause, where=origin, remedy=f"{fault.remedy}.")
+    for origin, _ in unlabelled:
+        file.reading.notes.add("row without a list of spans read as having no entities", origin)
+    yield from found

@@ -1,0 +1,57 @@
+"""Label Studio's JSON export: tasks, each with the annotations of one or more people."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from tempner.corpus.fields import Fields, as_name
+from tempner.corpus.formats import json_rows
+from tempner.corpus.formats.json_spans import listed, text_span
+from tempner.corpus.inputs import InputFile
+from tempner.corpus.label_maps import LabelMap
+from tempner.corpus.notes import quoted
+from tempner.corpus.records import InvalidDocument, Record
+
+
+def recognises(file: InputFile) -> bool:
+    task = json_rows.first_row(file).values
+    return isinstance(task.get("data"), dict) and ("annotations" in task or "completions" in task)
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    labels, options, notes = LabelMap(file), file.reading.options, file.reading.notes
+
+    def convert(task: json_rows.Row, origin: str) -> Iterator[Record]:
+        # The task's own `created_at` is when it was imported, so it is never the date.
+        data = _object(task.get("data"), "task's data")
+        fields = Fields({"id": task.get("id"), "meta": task.get("meta"), **data}, options)
+        record = fields.record(origin)
+        record.text = fields.required_text()
+        annotations = listed(task.get("annotations") or task.get("completions"), "annotations")
+        if not annotations:
+            notes.add("task that nobody annotated left out", origin)
+        for number, annotation in enumerate(annotations, 1):
+            if _object(annotation, "annotation").get("was_cancelled") or annotation.get("skipped"):
+                notes.add("skipped annotation left out", origin)
+                continue
+            spans = []
+            for result in listed(annotation.get("result"), "results"):
+                value = _object(result, "result").get("value")
+                if isinstance(value, dict) and "labels" in value:
+                    spans.append(text_span(value, labels))
+                else:
+                    notes.add("result that is no labelled span ignored", origin, result.get("type"))
+            yield replace(
+                record,
+                spans=spans,
+                annotator=as_name(annotation.get("completed_by")) or f"unnamed {number}",
+                trusted=annotation.get("ground_truth") is True,
+            )
+
+    return json_rows.records(file, convert)
+
+
+def _object(value: Any, what: str) -> json_rows.Row:
+    if not isinstance(value, dict):
+        raise InvalidDocument(f"the {what} {quoted(value)} is not a JSON object")
+    return value

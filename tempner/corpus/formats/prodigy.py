@@ -1,0 +1,62 @@
+"""Prodigy's JSON Lines: text, spans, and the annotator's answer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tempner.corpus.fields import Fields
+from tempner.corpus.formats import json_rows
+from tempner.corpus.formats.json_spans import listed, text_span
+from tempner.corpus.inputs import InputFile
+from tempner.corpus.label_maps import LabelMap
+from tempner.corpus.notes import quoted
+from tempner.corpus.records import InvalidDocument, Record
+
+_ANSWERS = ("accept", "reject", "ignore")
+
+
+def recognises(file: InputFile) -> bool:
+    row = json_rows.first_row(file).values
+    return "text" in row and any(key in row for key in ("answer", "input_hash", "spans"))
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    labels, options, notes = LabelMap(file), file.reading.options, file.reading.notes
+
+    def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
+        # `_timestamp` is when the row was annotated.
+        fields = Fields({key: value for key, value in row.items() if key != "_timestamp"}, options)
+        if (answer := _answer(fields.values)) != "accept":
+            notes.add(f"row with the answer {answer!r} left out", origin)
+            return
+        record = fields.record(origin)
+        record.text = fields.required_text()
+        given = fields.first("tags") if options.tags_field else fields.values.get("spans")
+        spans = []
+        for span in listed(given, "spans"):
+            if isinstance(span, dict) and _answer(span) != "accept":
+                notes.add("span that was not accepted left out", origin, span.get("label"))
+            else:
+                spans.append(text_span(_with_offsets(span, row.get("tokens")), labels))
+        record.spans = spans
+        yield record
+
+    return json_rows.records(file, convert)
+
+
+def _answer(row: json_rows.Row) -> str:
+    if (answer := str(row.get("answer", "accept")).strip().lower()) not in _ANSWERS:
+        raise InvalidDocument(f"the answer {quoted(row['answer'])} is none of {_ANSWERS}")
+    return answer
+
+
+def _with_offsets(span: Any, tokens: Any) -> Any:
+    """A span may give only its first and last token."""
+    if not isinstance(span, dict) or "start" in span or "token_start" not in span:
+        return span
+    try:
+        first, last = span["token_start"], span["token_end"]
+        if min(first, last) >= 0:
+            return span | {"start": tokens[first]["start"], "end": tokens[last]["end"]}
+    except (TypeError, LookupError):
+        pass
+    raise InvalidDocument(f"the span {quoted(span)} names tokens that its row does not have")

@@ -1,0 +1,199 @@
+"""CSV, TSV and xlsx with a token per row, under a header that names the columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, time, timedelta
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from tempner.core.errors import TempnerError
+from tempner.corpus.fields import as_name, is_blank, names_for, no_such_field, plain_name
+from tempner.corpus.formats import sheets
+from tempner.corpus.inputs import InputFile
+from tempner.corpus.label_maps import LabelMap
+from tempner.corpus.notes import quoted
+from tempner.corpus.options import ReadOptions
+from tempner.corpus.records import InvalidDocument, Record
+
+_HEADER_WITHIN = 50
+_ROLES = ("tokens", "tags", "id", "date", "source", "annotator")
+_MORE_NAMES = {"id": ("doc", "document", "tweet", "post"), "tokens": ("text",), "date": ("day",)}
+_SENTENCE_NAMES = ("sentence_id", "sent_id", "sentence", "sent", "sentence_idx", "sentence_no")
+_ROUNDED_ID = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE)
+_NO_HEADER = "has no header row that names a token column and a tag column"
+_HEADER_REMEDY = "Add one, like id,date,token,tag, or pass --tokens-field and --tags-field."
+
+
+class _Row(NamedTuple):
+    number: int
+    cells: dict[str, object]
+    """By role; empty for a blank row."""
+    fault: str | None = None
+
+
+def recognises(file: InputFile) -> bool:
+    return file.is_workbook or _separator(file) is not None
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    if file.is_workbook:
+        found = list(sheets.workbook_sheets(file))
+    elif separator := _separator(file):
+        found = [sheets.Sheet(file.name, sheets.text_rows(file, separator))]
+    else:
+        found = []
+    tables = {sheet.name: _rows_by_role(sheet, file) for sheet in found}
+    if all(rows is None for rows in tables.values()):
+        raise TempnerError(_NO_HEADER, where=file.name, remedy=_HEADER_REMEDY)
+    labels = LabelMap(file)
+    for name, rows in tables.items():
+        if rows is None:
+            file.reading.notes.add("sheet without token and tag columns ignored", name)
+            continue
+        # Some people leave the tag of an ordinary word empty. Where others say O, it is a gap.
+        blank_is_outside = not any(as_name(row.cells.get("tags")) in ("O", "o") for row in rows)
+        for key, group in _documents(rows):
+            with file.reading.document_at(f"{name}:{group[0].number}"):
+                yield _record(name, key, group, file, labels, blank_is_outside)
+
+
+def _separator(file: InputFile) -> str | None:
+    for separator in sheets.SEPARATORS:
+        top = sheets.top_rows(file, separator, _HEADER_WITHIN)
+        if any(_columns(row, file.reading.options) for row in top):
+            return separator
+    return None
+
+
+def _columns(header: Sequence[object], options: ReadOptions) -> dict[str, int]:
+    """Each role's column, or nothing if this row is no header."""
+    headings = [plain_name(cell[:100]) if isinstance(cell, str) else "" for cell in header]
+    wanted = {role: names_for(role, options) for role in _ROLES}
+    for role, more in _MORE_NAMES.items():
+        wanted[role] += () if getattr(options, f"{role}_field") else more
+    columns = {}
+    for role, names in (wanted | {"sentence": _SENTENCE_NAMES}).items():
+        if name := next((name for name in names if name in headings), None):
+            columns[role] = headings.index(name)
+    return columns if {"tokens", "tags"} <= columns.keys() else {}
+
+
+def _rows_by_role(sheet: sheets.Sheet, file: InputFile) -> list[_Row] | None:
+    options, notes = file.reading.options, file.reading.notes
+    for number, header in islice(sheet.rows, _HEADER_WITHIN):
+        if columns := _columns(header, options):
+            break
+        if not all(map(is_blank, header)):
+            notes.add("row above the header ignored", f"{sheet.name}:{number}", header[0])
+    else:
+        return None
+    _check_header(header, columns, options, f"{sheet.name}:{number}")
+    rows = []
+    for number, cells in sheet.rows:
+        if cells == header:
+            notes.add("repeated header ignored", f"{sheet.name}:{number}")
+        if cells == header or all(map(is_blank, cells)):
+            rows.append(_Row(number, {}))
+            continue
+        short = len(cells) <= columns["tags"] and not file.is_workbook
+        misfit = short or not all(map(is_blank, cells[len(header) :]))
+        fault = f"the row {quoted(cells)} does not fit the header's columns" if misfit else None
+        by_role = {role: cells[at] if at < len(cells) else None for role, at in columns.items()}
+        rows.append(_Row(number, by_role, fault))
+    if not options.id_field and "id" in columns and plain_name(str(header[columns["id"]])) == "id":
+        _forget_row_numbers(rows)
+    return rows
+
+
+def _check_header(
+    header: Sequence[object], columns: dict[str, int], options: ReadOptions, origin: str
+) -> None:
+    headings = [plain_name(str(cell or "")) for cell in header]
+    for role in _ROLES:
+        if role in columns and headings.count(headings[columns[role]]) > 1:
+            cause = f"two columns are called {quoted(header[columns[role]])}"
+            raise TempnerError(cause, where=origin, remedy="Rename one.")
+        if role not in columns and getattr(options, f"{role}_field"):
+            raise TempnerError(no_such_field(role, options, headings).cause, where=origin)
+
+
+def _forget_row_numbers(rows: list[_Row]) -> None:
+    """A column `id` that changes on every row of a run counts tokens, not documents."""
+    ids = [(a.cells["id"], b.cells["id"]) for a, b in pairwise(rows) if a.cells and b.cells]
+    if len(ids) > 2 and all(a != b and not is_blank(a) and not is_blank(b) for a, b in ids):
+        for row in rows:
+            row.cells.pop("id", None)
+
+
+def _documents(rows: list[_Row]) -> Iterator[tuple[dict[str, object], list[_Row]]]:
+    """Runs of rows with the same id. An empty cell repeats the one above, as merged cells do."""
+    key: dict[str, object] = {}
+    group: list[_Row] = []
+    for row in rows:
+        given = {
+            role: v for role, v in row.cells.items() if role not in _ROLES[:2] if not is_blank(v)
+        }
+        numbered = "id" in key or "sentence" in key
+        bounds = ("id", "sentence", "annotator") if numbered else given
+        changed = [r for r in bounds if r in given and as_name(given[r]) != as_name(key.get(r))]
+        if group and (changed or not (row.cells or numbered)):
+            yield key, group
+            # A new document does not inherit a date: a forgotten one must not pass unseen.
+            same_document = "id" in key and "id" not in changed
+            key, group = dict(key) if same_document else {}, []
+        if row.cells:
+            key = given | key if group else key | given
+            group.append(row)
+    if group:
+        yield key, group
+
+
+def _record(
+    name: str,
+    key: dict[str, object],
+    rows: list[_Row],
+    file: InputFile,
+    labels: LabelMap,
+    blank_is_outside: bool,
+) -> Record:
+    tokens, tags = [], []
+    for number, cells, fault in rows:
+        origin, token, tag = f"{name}:{number}", cells["tokens"], cells["tags"]
+        if fault := fault or _cell_fault(cells, key, blank_is_outside):
+            raise InvalidDocument(fault, origin=origin)
+        if is_blank(tag):
+            file.reading.notes.add("empty tag read as O", origin)
+        if not isinstance(token, str | None):
+            file.reading.notes.add("token stored as a number read as text", origin, token)
+        tokens.append(token if isinstance(token, str) else as_name(token) or "")
+        tags.append("O" if is_blank(tag) else labels.name(tag))
+    document, sentence = as_name(key.get("id")), as_name(key.get("sentence"))
+    in_document = document and sentence and key["id"] is not key["sentence"]
+    return Record(
+        f"{name}:{rows[0].number}",
+        id=f"{document}#{sentence}" if in_document else document or sentence,
+        date=key.get("date"),
+        tokens=tokens,
+        tags=tags,
+        tag_lines=[row.number for row in rows],
+        parent=document if in_document else None,
+        source=as_name(key.get("source")),
+        annotator=as_name(key.get("annotator")),
+    )
+
+
+def _cell_fault(
+    cells: dict[str, object], key: dict[str, object], blank_is_outside: bool
+) -> str | None:
+    token, given_id, when = cells["tokens"], cells.get("id"), cells.get("date")
+    if isinstance(token, date | time | timedelta):
+        return f"a spreadsheet has turned a token into the date or time {token}"
+    if isinstance(token, str) and "\n" in token.strip():
+        return f"the token {quoted(token)} runs over several lines, as after a stray quotation mark"
+    if is_blank(cells["tags"]) and not is_blank(token) and not blank_is_outside:
+        return f"the token {quoted(token)} has no tag"
+    if not is_blank(given_id) and _ROUNDED_ID.fullmatch(str(given_id).strip()):
+        return f"a spreadsheet has rounded the id {given_id}, so documents may have merged"
+    if not is_blank(when) and as_name(when) != as_name(key["date"]):
+        return f"one document has the dates {quoted(key['date'])} and {quoted(when)}"
+    return None

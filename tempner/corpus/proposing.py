@@ -1,0 +1,83 @@
+"""Periods and an embedding that suit a corpus, for someone who has chosen none."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from tempner.core.document import Document
+from tempner.core.errors import TempnerError
+from tempner.core.placeholders import PLAIN_TEXT
+
+PeriodSetting = str | dict[str, str]
+"""A period as a study file writes it."""
+
+_WANTED_PERIODS = 6
+_MOST_PERIODS = 8
+_ENGLISH = frozenset({"the", "of", "and", "to", "is", "for", "with", "at", "on", "that"})
+_ENGLISH_SHARE = 0.04
+_TWEET_SHARE = 0.1
+
+# The length of a date that is precise enough, and the name of its year, quarter, month or day.
+_UNITS: list[tuple[int, Callable[[str], str]]] = [
+    (4, lambda date: date[:4]),
+    (7, lambda date: f"{date[:4]}-Q{(int(date[5:7]) + 2) // 3}"),
+    (7, lambda date: date[:7]),
+    (10, lambda date: date),
+]
+
+
+def propose_periods(documents: Sequence[Document]) -> list[PeriodSetting]:
+    """Old to new, with the test period last, in the coarsest unit that gives three or more."""
+    dates = Counter(document.date for document in documents if document.date)
+    if not dates:
+        raise TempnerError(
+            "the corpus has no dates",
+            remedy="Name their field with --date-field, or put the year into each file's name.",
+        )
+    best: list[list[str]] = []
+    for length, name_of in _UNITS:
+        if len(best) < 3 and all(len(date) >= length for date in dates):
+            sizes: Counter[str] = Counter()
+            for date, count in dates.items():
+                sizes[name_of(date)] += count
+            best = max(best, _merged(sizes), key=len)
+    if len(best) < 2:
+        raise TempnerError(
+            f"the corpus's dates, {min(dates)} to {max(dates)}, do not give two periods",
+            remedy="Add documents from another time, or name more precise dates with --date-field.",
+        )
+    return [
+        units[0]
+        if len(units) == 1
+        else {"name": f"{units[0]} to {units[-1]}", "start": units[0], "end": units[-1]}
+        for units in best
+    ]
+
+
+def _merged(sizes: Counter[str]) -> list[list[str]]:
+    """Few units stay apart unless one is thin. Many are joined into runs of about equal size."""
+    few = len(sizes) <= _MOST_PERIODS
+    enough = sizes.total() / (3 * len(sizes) if few else _WANTED_PERIODS + 1)
+    runs: list[list[str]] = []
+    size = enough
+    for unit in sorted(sizes, reverse=True):
+        if size >= enough:
+            runs.insert(0, [])
+            size = 0
+        runs[0].insert(0, unit)
+        size += sizes[unit]
+    if len(runs) > 1 and size < (enough if few else enough * 2 / 3):
+        runs[:2] = [runs[0] + runs[1]]
+    return runs
+
+
+def propose_embedding(documents: Sequence[Document]) -> str:
+    """A name from `config/embeddings.yaml`: for English tweets, other English, or the rest."""
+    words = [token.lower() for document in documents for token in document.tokens]
+    if sum(word in _ENGLISH for word in words) < _ENGLISH_SHARE * len(words):
+        return "mbert"
+    tweets = sum(any(map(_marks_a_tweet, document.tokens)) for document in documents)
+    return "glove-twitter" if tweets > _TWEET_SHARE * len(documents) else "glove-6b-100d"
+
+
+def _marks_a_tweet(token: str) -> bool:
+    return token in PLAIN_TEXT or (token[0] in "#@" and token[1:2].isalpha())
