@@ -1,0 +1,103 @@
+"""What every benchmark trains on: the Broad Twitter Corpus, with 50-dimensional vectors."""
+
+import resource
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from tempner.core.document import Document
+from tempner.core.tags import tag_set
+from tempner.corpus.splits import VALIDATION, Splits, train_part
+from tempner.embeddings.assets import seal
+from tempner.embeddings.rows import write_rows
+from tempner.model.model import Model, Pretrained
+from tempner.model.objective import Objective
+from tempner.model.spec import ModelSpec
+from tempner.model.trainer import Trainer
+from tempner.steps.corpus import prepare_splits, read_corpus
+from tempner.steps.embeddings import store_embedding
+from tempner.study.phases import Example
+from tempner.study.plan import Plan, load_plan
+from tempner.study.recipes import Network, Training
+
+WIDTH = 50
+
+
+@dataclass(frozen=True)
+class Workload:
+    train: list[Document]
+    validation: list[Document]
+    types: list[str]
+    vectors: Path
+    device: torch.device
+
+    def model(self, seed: int) -> Model:
+        torch.manual_seed(seed)
+        spec = ModelSpec(
+            embedding="benchmark",
+            tags=tag_set(self.types),
+            network=Network(),
+            characters=True,
+            word_width=WIDTH,
+        )
+        model = Model(spec, Pretrained({"vectors": self.vectors}, self.device))
+        model.extend([document.tokens for document in self.train])
+        return model
+
+    def trainer(self, seed: int) -> Trainer:
+        model = self.model(seed)
+        objective = Objective(model, [Example(document) for document in self.train])
+        return Trainer(model, objective, self.validation, Training(), seed)
+
+
+def btc_plan() -> Plan:
+    """The `btc` study's own splits, prepared if they are not there yet."""
+    plan = load_plan({"study": "btc", "embeddings": ["glove-6b-50d"]})
+    if not (plan.data / "manifest.json").is_file():
+        read_corpus(plan)
+        prepare_splits(plan)
+    return plan
+
+
+def latest_period(plan: Plan, vectors: Path, device: torch.device) -> Workload:
+    splits = Splits(plan.data)
+    train = splits.part(train_part(plan.study.train_periods[-1]))
+    return Workload(train, splits.part(VALIDATION), splits.types, vectors, device)
+
+
+def glove(plan: Plan) -> Path:
+    ((folder, source),) = plan.assets.items()
+    if not (folder / "manifest.json").is_file():
+        store_embedding(source, folder)
+    return folder
+
+
+def random_vectors(documents: Sequence[Document], folder: Path) -> Path:
+    """Speed does not depend on the values, so measuring it needs no 800 MB download."""
+    words = sorted({token.lower() for document in documents for token in document.tokens})
+    values = np.random.default_rng(0).normal(0, 0.6, (len(words), WIDTH))
+    write_rows(folder, zip(words, values, strict=True), "<f4")
+    seal(folder, {})
+    return folder
+
+
+def count_tokens(documents: Sequence[Document]) -> int:
+    return sum(len(document.tokens) for document in documents)
+
+
+def seconds_of(work: Callable[[], object], device: torch.device) -> float:
+    """CPU time on the CPU, where other processes then matter less; wall time on a GPU."""
+    clock = time.process_time if device.type == "cpu" else time.perf_counter
+    started = clock()
+    work()
+    if device.type == "cuda":
+        torch.cuda.synchronize(device)
+    return clock() - started
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -1,0 +1,57 @@
+"""Static vectors, parsed once and memory-mapped from then on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tempner.core import placeholders
+from tempner.core.errors import TempnerError
+from tempner.core.files import hash_file
+from tempner.corpus.downloads import fetch, find_in_mirror
+from tempner.embeddings.assets import seal
+from tempner.embeddings.rows import Rows, write_rows
+from tempner.embeddings.vector_files import read_vectors
+from tempner.study.embeddings import Vectors
+
+# GloVe Twitter's own words.
+_PLACEHOLDERS = {
+    placeholders.MENTION: "<user>",
+    placeholders.URL: "<url>",
+    placeholders.RETWEET: "rt",
+}
+
+
+def store_vectors(source: Vectors, folder: Path) -> None:
+    path = source.path
+    if source.url:
+        name = source.url.rsplit("/", 1)[-1]
+        unpacked = find_in_mirror(source.member) if source.member else None
+        path = unpacked or fetch(name, source.url)
+    assert path
+    found = hash_file(path)
+    if source.sha256 not in (None, found):
+        raise TempnerError(
+            f"its SHA-256 is {found}, not {source.sha256}", where=path, remedy="Get the file again."
+        )
+    repeated = write_rows(folder, read_vectors(path, source.member), "<f4")
+    seal(folder, {"file": path.name, "sha256": found, "repeated words left out": repeated})
+
+
+class StaticVectors:
+    def __init__(self, folder: Path) -> None:
+        self._rows = Rows(folder)
+        self.width = self._rows.width
+
+    def words_for(self, tokens: Sequence[str]) -> list[str]:
+        """Each token's entry: itself, in lower case, or without its `#`. Failing all, lower case."""
+        choices = [(t, t.lower(), _PLACEHOLDERS.get(t) or t.lower().lstrip("#")) for t in tokens]
+        known = self._rows.find([word for words in choices for word in words]).reshape(-1, 3) >= 0
+        best = np.where(known.any(axis=1), known.argmax(axis=1), 1)
+        return [words[index] for words, index in zip(choices, best, strict=True)]
+
+    def look_up(self, words: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        """Vectors [words, width], and which of them exist."""
+        rows = self._rows.find(words)
+        return np.array(self._rows.matrix[rows.clip(min=0)]), rows >= 0

@@ -1,0 +1,123 @@
+"""Carrying a job through its phases. Each starts from the saved result of the one before."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from tempner.core.document import Document
+from tempner.core.errors import TempnerError
+from tempner.core.files import atomic_path, remove_partial_writes
+from tempner.core.tags import tag_set
+from tempner.corpus.splits import Splits
+from tempner.corpus.stored import load_corpus
+from tempner.embeddings.assets import read_manifest
+from tempner.model.model import Model, Pretrained
+from tempner.model.objective import Objective
+from tempner.model.spec import ModelSpec
+from tempner.model.storage import WEIGHTS, load_model, read_description, read_tensors, save_model
+from tempner.model.trainer import Epoch, Trainer, seed_everything
+from tempner.study.phases import Supply, Train
+from tempner.study.plan import Job
+
+log = logging.getLogger(__name__)
+
+_UNPRETRAINED_WORD_WIDTH = 50
+Labeller = Callable[[Sequence[Document]], list[Document]]
+
+
+class ScheduleRunner:
+    def __init__(self, job: Job, device: torch.device) -> None:
+        self.job, self.device = job, device
+        self.splits = Splits(job.data)
+
+    def run(self) -> tuple[Model, list[list[Epoch]]]:
+        """The final model, and the epochs of each phase that this job trained itself."""
+        job = self.job
+        remove_partial_writes(job.checkpoints)
+        results = list(job.parents)
+        for number in range(len(results), len(job.schedule.phases)):
+            folder = job.checkpoints / f"phase{number + 1}"
+            if not folder.is_dir():
+                self._run_phase(number, results, folder)
+            results.append(folder)
+        own = results[len(job.parents) :]
+        epochs = [[Epoch(*row) for row in read_description(folder)["epochs"]] for folder in own]
+        return self._load(results[-1]), epochs
+
+    def seen(self, phases: int) -> list[Document]:
+        """What the first phases train on. A document that two of them use counts once."""
+        supply = self._supply(list)
+        trained = [p for p in self.job.schedule.phases[:phases] if isinstance(p, Train)]
+        documents = (e.document for phase in trained for e in phase.data.examples(supply))
+        return list({document.id: document for document in documents}.values())
+
+    def _run_phase(self, number: int, earlier: Sequence[Path], folder: Path) -> None:
+        phase = self.job.schedule.phases[number]
+        log.info("phase %d of %d", number + 1, len(self.job.schedule.phases))
+        seed_everything(self.job.run.seed, number)
+        model = self._load(earlier[-1]) if earlier else self._new_model()
+        checkpoint = folder.with_suffix(".safetensors")
+        epochs = []
+        if isinstance(phase, Train):
+            epochs = self._trainer(model, phase, number).fit(checkpoint)
+        else:
+            first, second = (read_tensors(result / WEIGHTS) for result in earlier[-2:])
+            model.network.load_state_dict({k: (first[k] + second[k]) / 2 for k in second})
+        with atomic_path(folder) as scratch:
+            save_model(model, scratch, {"epochs": epochs})
+        checkpoint.unlink(missing_ok=True)
+
+    def _trainer(self, model: Model, phase: Train, number: int) -> Trainer:
+        def label(documents: Sequence[Document]) -> list[Document]:
+            predicted = model.predict([document.tokens for document in documents])
+            log.info("%d documents are model-labelled", len(documents))
+            return [replace(d, tags=tags) for d, tags in zip(documents, predicted, strict=True)]
+
+        examples = phase.data.examples(self._supply(label))
+        validation = self.splits.part(phase.validation)
+        if not examples or not any(document.spans for document in validation):
+            raise TempnerError(
+                f"{self.job.run.strategy} has no training data, or no entity in {phase.validation}",
+                remedy="Widen the periods.",
+            )
+        log.info("%d training documents", len(examples))
+        model.extend([example.document.tokens for example in examples])
+        seen = [document.tokens for document in self.seen(number + 1)]
+        objective = Objective(model, examples, predict_period=phase.predict_period, seen=seen)
+        if number == 0 and self.job.embedding.encoder and objective.data.features is not None:
+            model.standardise(objective.data.features)
+        return Trainer(model, objective, validation, self.job.training, (self.job.run.seed, number))
+
+    def _supply(self, label: Labeller) -> Supply:
+        def part(name: str) -> list[Document]:
+            if self.job.unlabelled and name == self.job.unlabelled.name:
+                return load_corpus(self.job.unlabelled)
+            return self.splits.part(name)
+
+        return Supply(part, self.splits.unit, self.job.run.seed, label)
+
+    def _load(self, folder: Path) -> Model:
+        return load_model(folder, self.device, self.job.features)
+
+    def _new_model(self) -> Model:
+        job, embedding = self.job, self.job.embedding
+        for asset in job.assets.values():
+            read_manifest(asset)
+        tuned = bool(embedding.encoder and embedding.encoder.finetune)
+        pretrained = Pretrained(job.assets, self.device, tuned_encoder=tuned, cache=job.features)
+        word_width = 0 if embedding.contextual else _UNPRETRAINED_WORD_WIDTH
+        spec = ModelSpec(
+            embedding=embedding.name,
+            tags=tag_set(self.splits.types),
+            network=job.network,
+            characters=embedding.uses_characters,
+            word_width=pretrained.vectors.width if pretrained.vectors else word_width,
+            feature_width=pretrained.features.width if pretrained.features else 0,
+            tuned_encoder=tuned,
+            twitter=job.twitter,
+            synthetic=job.synthetic,
+        )
+        return Model(spec, pretrained)

@@ -1,0 +1,21 @@
+"""What `model.json` says about a model, beside its vocabularies and provenance."""
+
+from tempner.core.settings import Settings
+from tempner.study.recipes import Network
+
+
+class ModelSpec(Settings):
+    embedding: str
+    tags: tuple[str, ...]
+    network: Network
+    characters: bool
+    word_width: int
+    """Of the word table; 0 without one."""
+    feature_width: int = 0
+    """Of the frozen contextual features; 0 without them."""
+    tuned_encoder: bool = False
+    twitter: bool = True
+    """Whether raw text goes through the Twitter tokeniser."""
+    placeholders: bool = False
+    """Whether the training text had placeholders for usernames and URLs."""
+    synthetic: bool = False

@@ -1,0 +1,98 @@
+"""Saved models: `model.safetensors` and `model.json`, never pickles."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from tempner.core.errors import TempnerError
+from tempner.core.files import damaged, read_json, write_bytes, write_json
+from tempner.embeddings.assets import read_manifest
+from tempner.model.model import Model, Pretrained
+from tempner.model.spec import ModelSpec
+from tempner.study.embeddings import Kind
+
+FORMAT_VERSION = 1
+WEIGHTS = "model.safetensors"
+DESCRIPTION = "model.json"
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor]) -> None:
+    # Copies, since safetensors refuses weights that share memory, as a GPU's LSTM weights do.
+    write_bytes(
+        path, save({k: v.detach().to("cpu", copy=True).contiguous() for k, v in tensors.items()})
+    )
+
+
+def read_tensors(path: Path) -> dict[str, Tensor]:
+    try:
+        return load_file(path)
+    except (SafetensorError, FileNotFoundError) as error:
+        raise damaged(path, str(error)) from error
+
+
+def save_model(model: Model, folder: Path, about: Mapping[str, object]) -> None:
+    """Pretrained vectors and frozen weights stay out: the model names them by path and content."""
+    write_tensors(folder / WEIGHTS, model.network.state_dict())
+    assets = {
+        kind: {
+            "path": Path(os.path.relpath(path, folder)).as_posix(),
+            "content": read_manifest(path)["content"],
+        }
+        for kind, path in model.pretrained.assets.items()
+    }
+    description = {
+        "format_version": FORMAT_VERSION,
+        "settings": model.spec.model_dump(mode="json"),
+        "assets": assets,
+        **about,
+        "words": model.words.items,
+        "characters": model.characters.items,
+    }
+    write_json(folder / DESCRIPTION, description)
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    if not (folder / DESCRIPTION).is_file():
+        raise TempnerError(
+            f"is no model: it has no {DESCRIPTION}",
+            where=folder,
+            remedy="Give results/<study>/model, a run's folder or an exported one.",
+        )
+    return read_json(folder / DESCRIPTION, newest_format=FORMAT_VERSION)
+
+
+def find_assets(folder: Path) -> dict[Kind, Path]:
+    found = {}
+    for kind, asset in read_description(folder)["assets"].items():
+        found[kind] = path = Path(os.path.normpath(folder.resolve() / asset["path"]))
+        if not path.is_dir() or read_manifest(path)["content"] != asset["content"]:
+            raise TempnerError(
+                f"the {kind} that it was trained with is missing or has changed ({path})",
+                where=folder,
+                remedy="Restore that folder. To move a model, use `tempner export`.",
+            )
+    return found
+
+
+def load_model(folder: Path, device: torch.device, cache: Path | None = None) -> Model:
+    description = read_description(folder)
+    try:
+        spec = ModelSpec.model_validate(description["settings"])
+        saved = description["words"], description["characters"], read_tensors(folder / WEIGHTS)
+        assets = find_assets(folder)
+    except (ValidationError, KeyError) as error:
+        raise damaged(folder / DESCRIPTION, " ".join(str(error).split())) from error
+    pretrained = Pretrained(assets, device, tuned_encoder=spec.tuned_encoder, cache=cache)
+    try:
+        return Model(spec, pretrained, saved)
+    except RuntimeError as error:
+        if "state_dict" not in str(error):
+            raise
+        raise damaged(folder / WEIGHTS, f"it does not fit {DESCRIPTION}") from error
