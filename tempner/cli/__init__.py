@@ -5,9 +5,11 @@ import typer
 from tempner.cli.check import check
 from tempner.cli.compare import compare
 from tempner.cli.convert import convert
+from tempner.cli.export import export
 from tempner.cli.init import init
 from tempner.cli.score import score
 from tempner.cli.show import show
+from tempner.cli.tag import tag
 from tempner.core.errors import plain_errors
 
 app = typer.Typer(
@@ -20,6 +22,8 @@ app.command()(convert)
 app.command()(check)
 app.command()(init)
 app.command()(show)
+app.command()(tag)
+app.command()(export)
 app.command()(score)
 app.command()(compare)
 

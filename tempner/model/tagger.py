@@ -1,5 +1,6 @@
 """Raw text to entities, with offsets into that text."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
@@ -14,6 +15,8 @@ from tempner.corpus.tokenising import Token, tokenise
 from tempner.model.device import choose_device
 from tempner.model.model import Model
 from tempner.model.storage import load_model
+
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class Tagger:
 
     def _cut(self, text: str) -> list[list[Token]]:
         spec = self._model.spec
+        text = _HALF_A_CHARACTER.sub("\ufffd", text)
         tokens = tokenise(text, twitter=spec.twitter)
         if not spec.placeholders:
             tokens = [
