@@ -15,7 +15,7 @@ _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TWITTER_EPOCH_MS = 1288834974657
 # Shorter numbers are ids from before November 2010, or no tweet's id at all.
 _TWEET_ID = re.compile(r"[1-9]\d{15,18}", re.ASCII)
-_TIME = r"(?:(?:T|,?\s+(?:at\s+)?)\d\d?[:.h]?\d\d.*)?"
+_TIME = r"(?:(?:T|,?\s+(?:at\s+)?|\+)\d\d?[:.h]?\d\d.*|Z)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/._](\d\d?)(?:[-/._](\d\d?){_TIME})?)?")
 _COMPACT = re.compile(r"(1[5-9]\d\d|20\d\d)(\d\d)(?:(\d\d)(?:T\d{4}.*|\d{6})?)?")
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{{4}}|\d\d){_TIME}")
@@ -32,8 +32,9 @@ def date_of_tweet(tweet_id: str | None) -> str | None:
     """The day in UTC that a tweet's id holds."""
     if tweet_id is None or not _TWEET_ID.fullmatch(tweet_id):
         return None
-    posted = timedelta(milliseconds=(int(tweet_id) >> 22) + _TWITTER_EPOCH_MS)
-    return (_UNIX_EPOCH + posted).date().isoformat()
+    posted = _UNIX_EPOCH + timedelta(milliseconds=(int(tweet_id) >> 22) + _TWITTER_EPOCH_MS)
+    # A long id of some other kind mostly points into the future.
+    return posted.date().isoformat() if posted < datetime.now(UTC) else None
 
 
 def date_in_name(name: str) -> str | None:
@@ -83,8 +84,12 @@ def parse_date(value: object, *, day_first: bool, form: str | None = None) -> st
         return _iso(value.year, value.month, value.day)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
+    # As 2019.5, it could be the middle of the year or May.
+    fractional_year = isinstance(value, float) and value < 10_000
     text = " ".join(str(value).split())
     try:
+        if fractional_year:
+            raise ValueError(text)
         return _parse_as(text, form) if form else _parse(text, day_first)
     except (ValueError, OverflowError, re.error):
         like = f" like {form}" if form else ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tempner.core.errors import TempnerError, did_you_mean
 from tempner.corpus.preparing import Annotation
-from tempner.corpus.records import Reading, type_key
+from tempner.corpus.records import Reading, tidy_type, type_key
 
 
 def settle_types(annotations: Sequence[Annotation], reading: Reading) -> None:
@@ -12,7 +12,7 @@ def settle_types(annotations: Sequence[Annotation], reading: Reading) -> None:
     options = reading.options
     usual: dict[str, str] = {}
     for name in sorted(reading.types, key=lambda name: (-reading.types[name], name)):
-        usual.setdefault(type_key(name), "_".join(name.split()).encode(errors="replace").decode())
+        usual.setdefault(type_key(name), tidy_type(name))
     for name in (*options.rename, *options.drop):
         if type_key(name) not in usual:
             raise TempnerError(

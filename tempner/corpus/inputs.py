@@ -14,7 +14,7 @@ from pathlib import Path
 from tempner.core.errors import TempnerError
 from tempner.core.files import files_under
 from tempner.corpus.limits import LARGEST_FILE, LONGEST_LINE
-from tempner.corpus.options import LABEL_FILES
+from tempner.corpus.options import is_label_file
 from tempner.corpus.records import Reading
 
 _LINE_END = re.compile(r"\r+\n|\r")
@@ -139,7 +139,7 @@ def input_files(paths: Sequence[Path], reading: Reading) -> list[InputFile]:
             name = file.relative_to(path).as_posix() if path.is_dir() else file.name
             if path.is_dir() and _NO_CORPUS.search(name):
                 reading.notes.add("file that is no corpus ignored", name)
-            elif file.name not in LABEL_FILES and file.resolve() not in companions:
+            elif not is_label_file(file) and file.resolve() not in companions:
                 found.setdefault(file.resolve(), (file, name.encode(errors="replace").decode()))
     uses = Counter(name for _, name in found.values())
     files: dict[str, InputFile] = {}
@@ -176,7 +176,7 @@ def _unpacked(file: InputFile) -> Iterator[InputFile]:
                 cause = "is an office document of a kind that tempner does not read"
                 raise TempnerError(cause, where=file.name, remedy="Save it as xlsx or CSV.")
             for name in names:
-                if _NO_CORPUS.search(name) or name.rpartition("/")[2] in LABEL_FILES:
+                if _NO_CORPUS.search(name):
                     file.reading.notes.add("file that is no corpus ignored", name)
                 else:
                     yield replace(file, name=f"{file.name}/{name}", content=archive.read(name))

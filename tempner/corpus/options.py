@@ -1,6 +1,7 @@
 """How a corpus is read. Every option has a default, and most are detected from the files."""
 
 import codecs
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,16 @@ from pydantic import Field, field_validator
 from tempner.core.settings import Settings
 
 LABEL_FILES = ("label.json", "labels.json", "label2id.json", "id2label.json")
+# A list or mapping of plain values, or the start of one under a key that holds nothing else.
+_LABEL_SHAPE = re.compile(rb'[^\[{]*[\[{](?:[^\[{]*$|[^\[{]*"(?:id2label|label2id|names)")')
+
+
+def is_label_file(path: Path) -> bool:
+    """Annotations may be saved under such a name too, so the content decides."""
+    if path.name not in LABEL_FILES or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(_LABEL_SHAPE.match(file.read(1 << 16)))
 
 
 class ReadOptions(Settings):
@@ -74,7 +85,7 @@ class ReadOptions(Settings):
     def label_file(self, path: Path) -> Path | None:
         """The file that names the integer tags of `path`."""
         beside = (path.parent / name for name in LABEL_FILES)
-        return self.label_map or next((file for file in beside if file.is_file()), None)
+        return self.label_map or next(filter(is_label_file, beside), None)
 
     def extra_files(self, paths: Sequence[Path]) -> list[Path]:
         """What reading `paths` opens beside them. A folder's own label file lies inside it."""

@@ -1,9 +1,11 @@
 """What a format's reader hands on: documents as the file has them, not yet interpreted."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from tempner.core.document import Split
@@ -53,9 +55,16 @@ class Batch(NamedTuple):
     records: list[Record]
 
 
+@lru_cache(maxsize=4096)
+def tidy_type(name: str) -> str:
+    """A type's name that can stand in a column of tags."""
+    plain = unicodedata.normalize("NFKC", name.encode(errors="replace").decode())
+    return "_".join(plain.split()).rstrip(".,;:")
+
+
 def type_key(name: str) -> str:
     """What the spellings of one entity type have in common."""
-    return "_".join(name.split()).casefold()
+    return tidy_type(name).casefold()
 
 
 @dataclass

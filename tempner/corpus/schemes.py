@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tempner.core.tags import Span
 from tempner.corpus.notes import Notes, quoted
-from tempner.corpus.records import InvalidDocument, Record
+from tempner.corpus.records import InvalidDocument, Record, type_key
 
 _PREFIXED = re.compile(r"([BIESLUM])\s*[-_‐‑–]\s*(.*)", re.IGNORECASE | re.DOTALL)
 _SAME_ROLE = {"L": "E", "U": "S", "M": "I"}
@@ -46,14 +46,14 @@ def decode(record: Record, notes: Notes, *, prefixed: bool) -> list[Span]:
                 f"the tag {quoted(tag)} of {quoted(record.tokens[index])} is not O or like B-PER",
                 origin=_line_of(record, index),
             )
-        if role not in ("B", "S") and name.casefold() == open_type:
+        if role not in ("B", "S") and type_key(name) == open_type:
             spans[-1] = spans[-1]._replace(end=index + 1)
         else:
             if role in ("I", "E"):
                 message = "entity that opens without B-, as in IO or IOB1, given one"
                 notes.add(message, _line_of(record, index), tag)
             spans.append(Span(index, index + 1, name))
-        open_type = None if role in ("E", "S") else name.casefold()
+        open_type = None if role in ("E", "S") else type_key(name)
     return spans
 
 

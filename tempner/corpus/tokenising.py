@@ -30,7 +30,8 @@ _KEPT_WHOLE = regex.compile(
     rf"(?P<url>{_ADDRESS})|{_EMOJI}"
     rf"|(?:(?P<username>{_USERNAME})|[#＃]\w+)(?P<possessive>['’][sS]\b)?"
 )
-_WORD_OR_SIGN = regex.compile(rf"{_EMOJI}|\w+|\X")
+# Chinese and Japanese have no spaces, so each of their characters is a token.
+_WORD_OR_SIGN = regex.compile(rf"(?V1){_EMOJI}|[\w--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]]+|\X")
 _WORD_OR_ROW_OF_SIGNS = regex.compile(r"\w+|(\W)\1*")
 _SYMBOL = regex.compile(r"[\W_]")
 _WHOLE_USERNAME = regex.compile(r"[@＠][A-Za-z0-9_]+")

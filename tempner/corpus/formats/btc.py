@@ -92,12 +92,20 @@ def _load(paths: Sequence[Path]) -> tuple[dict[str, str], dict[str, dict[str, _T
 
 
 def _parse_tweet(content: bytes) -> _Tweet:
-    root = ElementTree.fromstring(content)
-    text = "".join(piece for body in root.iter("TextWithNodes") for piece in body.itertext())
-    tweet_id = root.findtext(
-        "AnnotationSet/Annotation[@Type='Tweet']/Feature[Name='id_str']/Value"
-    ) or root.findtext("GateDocumentFeatures/Feature[Name='tweet_id']/Value")
-    return _Tweet(tweet_id, text)
+    def element(opening: bytes, name: bytes) -> ElementTree.Element:
+        """Most of a file is annotations that are not needed, and slow to parse."""
+        if (inside := content.find(opening)) < 0:
+            return ElementTree.Element("absent")
+        start, closing = content.rfind(b"<", 0, inside + 1), b"</%s>" % name
+        return ElementTree.fromstring(content[start : content.find(closing, start)] + closing)
+
+    tweet = element(b' Type="Tweet"', b"Annotation")
+    features = element(b"<GateDocumentFeatures>", b"GateDocumentFeatures")
+    return _Tweet(
+        tweet.findtext("Feature[Name='id_str']/Value")
+        or features.findtext("Feature[Name='tweet_id']/Value"),
+        "".join(element(b"<TextWithNodes>", b"TextWithNodes").itertext()),
+    )
 
 
 def _labelled(conll: str) -> Iterator[tuple[int, list[str], list[str]]]:

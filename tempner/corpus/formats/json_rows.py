@@ -55,12 +55,14 @@ def values(file: InputFile, *, counted: bool = True) -> Iterator[tuple[str, Any]
     at = _skip(_SPACE, text, 0)
     if in_array := text.startswith("[", at):
         at = _skip(_SPACE, text, at + 1)
-    line, counted_to = 1, 0
+    line, counted_to, line_end = 1, 0, -1
     while at < len(text) and not (in_array and text[at] == "]"):
         line, counted_to = line + text.count("\n", counted_to, at), at
-        line_end = len(text) if in_array or (found := text.find("\n", at)) < 0 else found
+        if opens_line := not in_array and at > line_end:
+            line_end = found if (found := text.find("\n", at)) >= 0 else len(text)
+            file.check_length(line_end - at, line)
         try:
-            value, end = _decode(decoder, text, at, None if in_array else line_end)
+            value, end = _decode(decoder, text, at, line_end if opens_line else None)
         except (ValueError, RecursionError) as error:
             cause, below = _explain(error)
             if in_array or not text[at:line_end].rstrip("{ \t"):

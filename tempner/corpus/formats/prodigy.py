@@ -15,8 +15,11 @@ _ANSWERS = ("accept", "reject", "ignore")
 
 
 def recognises(file: InputFile) -> bool:
-    row = json_rows.first_row(file).values
-    return "text" in row and any(key in row for key in ("answer", "input_hash", "spans"))
+    fields = json_rows.first_row(file)
+    answered = "answer" in fields.values or "input_hash" in fields.values
+    spans_elsewhere = any(isinstance(value, list) for value in fields.all("tags"))
+    shaped = "spans" in fields.values or (answered and not spans_elsewhere)
+    return shaped and fields.text() is not None
 
 
 def read(file: InputFile) -> Iterator[Record]:

@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from datetime import date, timedelta
 from io import BytesIO
 from itertools import islice
 from typing import NamedTuple
@@ -13,8 +14,10 @@ from tempner.core.errors import TempnerError, did_you_mean
 from tempner.corpus.inputs import InputFile
 
 SEPARATORS = ",;\t|"
-# A cell that opens a quote and never closes it: the file's writer did not quote at all.
-_BARE_QUOTE = re.compile(r'(?:^|\t)"[^\t\n"]*(?:\t|$)', re.MULTILINE)
+# A cell with a quotation mark that is not quoted itself: the file's writer did not quote at all.
+_BARE_QUOTE = re.compile(r'(?:^|\t)(?!"(?:[^"\t\n]|"")*+"(?:\t|$))[^\t\n"]*+"', re.MULTILINE)
+_DAY_COUNT = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?")
+_DAY_ZERO = date(1899, 12, 30)
 
 Rows = Iterator[tuple[int, list[object]]]
 
@@ -50,6 +53,13 @@ def text_rows(file: InputFile, separator: str) -> Rows:
             where=file.at(number),
             remedy='Write a cell that holds a quotation mark like """".',
         ) from None
+
+
+def as_date(cell: object) -> object:
+    """A date cell that has lost its format shows a count of days: five digits from 1927 on."""
+    if match := _DAY_COUNT.fullmatch(str(cell).strip()):
+        return _DAY_ZERO + timedelta(days=int(match[1]))
+    return cell
 
 
 def workbook_sheets(file: InputFile) -> Iterator[Sheet]:

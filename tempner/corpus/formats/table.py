@@ -1,9 +1,9 @@
 """CSV, TSV and xlsx with a token per row, under a header that names the columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time, timedelta
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from tempner.core.errors import TempnerError
@@ -16,6 +16,7 @@ from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import InvalidDocument, Record
 
 _HEADER_WITHIN = 50
+_SAMPLED_ROWS = 5_000
 _ROLES = ("tokens", "tags", "id", "date", "source", "annotator")
 _MORE_NAMES = {"id": ("doc", "document", "tweet", "post"), "tokens": ("text",), "date": ("day",)}
 _SENTENCE_NAMES = ("sentence_id", "sent_id", "sentence", "sent", "sentence_idx", "sentence_no")
@@ -42,19 +43,33 @@ def read(file: InputFile) -> Iterator[Record]:
         found = [sheets.Sheet(file.name, sheets.text_rows(file, separator))]
     else:
         found = []
-    tables = {sheet.name: _rows_by_role(sheet, file) for sheet in found}
-    if all(rows is None for rows in tables.values()):
+    labels, any_table = LabelMap(file), False
+    for sheet in found:
+        if header := _find_header(sheet, file):
+            any_table = True
+            yield from _read_sheet(sheet, header, file, labels)
+        else:
+            file.reading.notes.add("sheet without token and tag columns ignored", sheet.name)
+    if not any_table:
         raise TempnerError(_NO_HEADER, where=file.name, remedy=_HEADER_REMEDY)
-    labels = LabelMap(file)
-    for name, rows in tables.items():
-        if rows is None:
-            file.reading.notes.add("sheet without token and tag columns ignored", name)
-            continue
-        # Some people leave the tag of an ordinary word empty. Where others say O, it is a gap.
-        blank_is_outside = not any(as_name(row.cells.get("tags")) in ("O", "o") for row in rows)
-        for key, group in _documents(rows):
-            with file.reading.document_at(f"{name}:{group[0].number}"):
-                yield _record(name, key, group, file, labels, blank_is_outside)
+
+
+def _read_sheet(
+    sheet: sheets.Sheet, header: list[object], file: InputFile, labels: LabelMap
+) -> Iterator[Record]:
+    columns = _columns(header, file.reading.options)
+    sample = list(islice(sheet.rows, _SAMPLED_ROWS))
+    sampled = [_by_role(row, header, columns, file) for row in sample]
+    plain_id = "id" in columns and plain_name(str(header[columns["id"]])) == "id"
+    if plain_id and not file.reading.options.id_field and _counts_tokens(sampled):
+        file.reading.notes.add("column id, which numbers tokens, ignored", sheet.name)
+        del columns["id"]
+    # Some people leave the tag of an ordinary word empty. Where others say O, it is a gap.
+    blank_is_outside = not any(as_name(row.cells.get("tags")) in ("O", "o") for row in sampled)
+    rows = (_by_role(row, header, columns, file) for row in chain(sample, sheet.rows))
+    for key, group in _documents(rows):
+        with file.reading.document_at(f"{sheet.name}:{group[0].number}"):
+            yield _record(sheet.name, key, group, file, labels, blank_is_outside)
 
 
 def _separator(file: InputFile) -> str | None:
@@ -75,34 +90,35 @@ def _columns(header: Sequence[object], options: ReadOptions) -> dict[str, int]:
     for role, names in (wanted | {"sentence": _SENTENCE_NAMES}).items():
         if name := next((name for name in names if name in headings), None):
             columns[role] = headings.index(name)
+    if "id" in columns and columns["id"] == columns.get("sentence"):
+        del columns["sentence"]
     return columns if {"tokens", "tags"} <= columns.keys() else {}
 
 
-def _rows_by_role(sheet: sheets.Sheet, file: InputFile) -> list[_Row] | None:
-    options, notes = file.reading.options, file.reading.notes
-    for number, header in islice(sheet.rows, _HEADER_WITHIN):
-        if columns := _columns(header, options):
-            break
-        if not all(map(is_blank, header)):
-            notes.add("row above the header ignored", f"{sheet.name}:{number}", header[0])
-    else:
-        return None
-    _check_header(header, columns, options, f"{sheet.name}:{number}")
-    rows = []
-    for number, cells in sheet.rows:
-        if cells == header:
-            notes.add("repeated header ignored", f"{sheet.name}:{number}")
-        if cells == header or all(map(is_blank, cells)):
-            rows.append(_Row(number, {}))
-            continue
-        short = len(cells) <= columns["tags"] and not file.is_workbook
-        misfit = short or not all(map(is_blank, cells[len(header) :]))
-        fault = f"the row {quoted(cells)} does not fit the header's columns" if misfit else None
-        by_role = {role: cells[at] if at < len(cells) else None for role, at in columns.items()}
-        rows.append(_Row(number, by_role, fault))
-    if not options.id_field and "id" in columns and plain_name(str(header[columns["id"]])) == "id":
-        _forget_row_numbers(rows)
-    return rows
+def _find_header(sheet: sheets.Sheet, file: InputFile) -> list[object] | None:
+    for number, row in islice(sheet.rows, _HEADER_WITHIN):
+        origin = f"{sheet.name}:{number}"
+        if columns := _columns(row, file.reading.options):
+            _check_header(row, columns, file.reading.options, origin)
+            return row
+        if not all(map(is_blank, row)):
+            file.reading.notes.add("row above the header ignored", origin, row[0])
+    return None
+
+
+def _by_role(
+    row: tuple[int, list[object]], header: list[object], columns: dict[str, int], file: InputFile
+) -> _Row:
+    number, cells = row
+    if cells == header or all(map(is_blank, cells)):
+        return _Row(number, {})
+    short = len(cells) <= columns["tags"] and not file.is_workbook
+    misfit = short or not all(map(is_blank, cells[len(header) :]))
+    return _Row(
+        number,
+        {role: cells[at] if at < len(cells) else None for role, at in columns.items()},
+        f"the row {quoted(cells)} does not fit the header's columns" if misfit else None,
+    )
 
 
 def _check_header(
@@ -117,15 +133,13 @@ def _check_header(
             raise TempnerError(no_such_field(role, options, headings).cause, where=origin)
 
 
-def _forget_row_numbers(rows: list[_Row]) -> None:
-    """A column `id` that changes on every row of a run counts tokens, not documents."""
+def _counts_tokens(rows: list[_Row]) -> bool:
+    """Whether the id changes on every row, so that it cannot name documents."""
     ids = [(a.cells["id"], b.cells["id"]) for a, b in pairwise(rows) if a.cells and b.cells]
-    if len(ids) > 2 and all(a != b and not is_blank(a) and not is_blank(b) for a, b in ids):
-        for row in rows:
-            row.cells.pop("id", None)
+    return len(ids) > 2 and all(a != b and not is_blank(a) and not is_blank(b) for a, b in ids)
 
 
-def _documents(rows: list[_Row]) -> Iterator[tuple[dict[str, object], list[_Row]]]:
+def _documents(rows: Iterable[_Row]) -> Iterator[tuple[dict[str, object], list[_Row]]]:
     """Runs of rows with the same id. An empty cell repeats the one above, as merged cells do."""
     key: dict[str, object] = {}
     group: list[_Row] = []
@@ -135,7 +149,7 @@ def _documents(rows: list[_Row]) -> Iterator[tuple[dict[str, object], list[_Row]
         }
         numbered = "id" in key or "sentence" in key
         bounds = ("id", "sentence", "annotator") if numbered else given
-        changed = [r for r in bounds if r in given and as_name(given[r]) != as_name(key.get(r))]
+        changed = [role for role in bounds if role in given and _differ(given[role], key.get(role))]
         if group and (changed or not (row.cells or numbered)):
             yield key, group
             # A new document does not inherit a date: a forgotten one must not pass unseen.
@@ -146,6 +160,10 @@ def _documents(rows: list[_Row]) -> Iterator[tuple[dict[str, object], list[_Row]
             group.append(row)
     if group:
         yield key, group
+
+
+def _differ(one: object, other: object) -> bool:
+    return one != other and as_name(one) != as_name(other)
 
 
 def _record(
@@ -168,11 +186,11 @@ def _record(
         tokens.append(token if isinstance(token, str) else as_name(token) or "")
         tags.append("O" if is_blank(tag) else labels.name(tag))
     document, sentence = as_name(key.get("id")), as_name(key.get("sentence"))
-    in_document = document and sentence and key["id"] is not key["sentence"]
+    in_document = document and sentence
     return Record(
         f"{name}:{rows[0].number}",
         id=f"{document}#{sentence}" if in_document else document or sentence,
-        date=key.get("date"),
+        date=sheets.as_date(key.get("date")),
         tokens=tokens,
         tags=tags,
         tag_lines=[row.number for row in rows],
@@ -194,6 +212,6 @@ def _cell_fault(
         return f"the token {quoted(token)} has no tag"
     if not is_blank(given_id) and _ROUNDED_ID.fullmatch(str(given_id).strip()):
         return f"a spreadsheet has rounded the id {given_id}, so documents may have merged"
-    if not is_blank(when) and as_name(when) != as_name(key["date"]):
+    if not is_blank(when) and _differ(when, key["date"]):
         return f"one document has the dates {quoted(key['date'])} and {quoted(when)}"
     return None

@@ -54,7 +54,7 @@ class Holdings:
             if key_split:
                 self.splits[tweet_id] = key_split
             fields = Fields(entry, file.reading.options)
-            if text := _full_text(fields):
+            if (text := _full_text(fields)) and text != tweet_id:
                 self.texts[tweet_id] = text
             if tags := _tags(fields):
                 posted = (date_of_tweet(tweet_id) or "")[:4]

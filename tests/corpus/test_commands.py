@@ -1,0 +1,102 @@
+"""`tempner convert`, `check` and `init`, through the entry point that users run."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tempner.cli import main
+from tempner.cli.reading_options import _FLAGS
+from tempner.corpus.options import ReadOptions
+from tempner.study.loading import load_study, selected_config
+from tests.corpus.files import jsonl, write
+
+ROWS = [
+    {"id": year, "posted_on": f"{year}-03-14", "text": f"Zürn @ana {year}", "label": [[0, 3, "P"]]}
+    for year in (2017, 2018, 2019)
+]
+READ = ("my posts.jsonl", "--date-field", "posted_on")
+
+
+@pytest.fixture
+def tempner(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / READ[0], jsonl(*ROWS))
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["tempner", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return (stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+def test_every_option_is_a_flag():
+    assert _FLAGS.keys() == ReadOptions.model_fields.keys()
+
+
+def test_convert_writes_rows_to_stdout_and_notes_to_stderr(tempner):
+    code, out, err = tempner("convert", *READ, "--rename", "P=LOC")
+    assert code == 0
+    assert json.loads(out.split("\n")[0]) == {
+        "id": "2017",
+        "date": "2017-03-14",
+        "tokens": ["Zürn", "$MENTION$", "2017"],
+        "tags": ["B-LOC", "O", "O"],
+        "origin": "my posts.jsonl:1",
+    }
+    assert "3 × span widened" in err
+    assert tempner("convert", *READ, "--rename", "P=LOC", "-o", "out.jsonl")[1] == ""
+    assert Path("out.jsonl").read_text(encoding="utf-8") == out
+
+
+def test_convert_leaves_no_partial_output(tempner):
+    write(Path(READ[0]), jsonl(*ROWS) + "{oops\n")
+    code, out, _ = tempner("convert", *READ, "-o", "out.jsonl")
+    assert code.startswith("error: my posts.jsonl:4: ")
+    assert (out, Path("out.jsonl").exists()) == ("", False)
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (("-o", READ[0]), "also an input"),
+        (("--rename", "P"), "OLD=NEW"),
+        (("--offsets", "bytes"), "--offsets: Input should be 'code-points' or 'utf-16'"),
+        (("--encoding", "hex"), "not a text encoding"),
+    ],
+)
+def test_convert_refuses_bad_flags(tempner, flags, words):
+    assert words in tempner("convert", *READ, *flags)[0]
+
+
+def test_check_passes_with_warnings_and_fails_with_errors(tempner):
+    code, out, _ = tempner("check", *READ, "--json")
+    report = json.loads(out)
+    assert code == 0
+    assert [row["period"] for row in report["periods"]] == ["2017", "2018", "2019"]
+    assert {finding["level"] for finding in report["warnings"]} == {"warning"}
+    code, out, _ = tempner("check", READ[0])
+    assert code == 1
+    assert "has no dates" in out
+
+
+def test_init_writes_a_study_that_loads_and_selects_it(tempner):
+    write(Path("config/config.yaml"), "# Mine.\nstudy: other\n")
+    assert tempner("init", *READ, "--embedding", "roberta-base", "--seeds", "2")[0] == 0
+    assert selected_config() == {"study": "my-posts"}
+    assert Path("config/config.yaml").read_text().startswith("# Mine.")
+    study = load_study("my-posts")
+    assert [period.name for period in study.periods] == ["2017", "2018", "2019"]
+    assert (study.seeds, study.corpus.date_field) == ((1, 2), "posted_on")
+    assert "embedding roberta-base was trained" in tempner("check", "--study", "my-posts")[1]
+
+
+def test_init_overwrites_only_when_forced(tempner):
+    study = write(Path("config/studies/my-posts.yaml"), "mine")
+    assert "--force" in tempner("init", *READ)[0]
+    assert "Did you mean 'mbert'" in tempner("init", *READ, "--force", "--embedding", "bert")[0]
+    assert study.read_text() == "mine"
+    assert tempner("init", *READ, "--force")[0] == 0
+    assert load_study("my-posts").test_period.name == "2019"
