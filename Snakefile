@@ -6,8 +6,17 @@ min_version("9.20")
 
 
 include: "rules/common.smk"
+include: "rules/resources.smk"
 include: "rules/corpus.smk"
 include: "rules/embeddings.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"
+
+
+# Snakemake ignores a default target that an included file declares.
+rule default:
+    default_target: True
+    input:
+        rules.all.input,
+    localrule: True

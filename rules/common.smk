@@ -4,6 +4,7 @@ from snakemake.exceptions import WorkflowError
 
 from tempner.core.errors import plain_errors
 from tempner.core.files import write_if_changed
+from tempner.deployment.locks import join_folder
 from tempner.study.finished import METRICS, RUN_FILES, is_finished
 from tempner.study.plan import RESULTS, load_plan
 
@@ -18,6 +19,7 @@ PLAN_FILE = ROOT / "plan.json"
 SELECTION_FILE = RESULTS / ".selected"
 
 if workflow.is_main_process:
+    join_folder()
     write_if_changed(PLAN_FILE, PLAN.to_json())
     write_if_changed(SELECTION_FILE, f"{PLAN.name}\n")
 

@@ -1,6 +1,13 @@
 """Raw annotations to documents, and documents to per-period splits."""
 
 
+rule prepare:
+    """All that training reads and that may need the network."""
+    input:
+        [manifest(f) for f in (PLAN.corpus, PLAN.data, PLAN.unlabelled, *PLAN.assets) if f],
+    localrule: True
+
+
 rule read_corpus:
     """Download or generate the corpus if need be, then tokenise, align and date it."""
     output:

@@ -29,8 +29,12 @@ rule cache_features:
     conda:
         "../envs/tempner.yaml"
     threads: 1
+    resources:
+        **EMBEDDING_RESOURCES,
     params:
         plan=PLAN,
         folder=features_of,
+    message:
+        "Embedding the corpus into {wildcards.cache} (about {resources.likely_seconds} s)"
     script:
         "../workflow_scripts/cache_features.py"

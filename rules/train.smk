@@ -1,6 +1,12 @@
 """One job per (strategy, embedding, seed)."""
 
 
+rule train:
+    input:
+        [folder / METRICS for folder in PLAN.jobs],
+    localrule: True
+
+
 rule train_run:
     input:
         training_inputs,
@@ -13,9 +19,11 @@ rule train_run:
     conda:
         "../envs/tempner.yaml"
     threads: 1
+    resources:
+        **TRAINING_RESOURCES,
     params:
         job=job_of,
     message:
-        "Training {wildcards.strategy} with {wildcards.embedding}, {wildcards.run}"
+        "Training {wildcards.strategy} with {wildcards.embedding}, {wildcards.run} (about {resources.likely_seconds} s)"
     script:
         "../workflow_scripts/train_run.py"

@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from tempner.steps.training import train_run
-
+from tempner.deployment.locks import sole_writer
 from tempner.steps.logs import logged
+from tempner.steps.training import train_run
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
+with sole_writer(snakemake.params.job.checkpoints), logged(snakemake.log[0]):
     train_run(snakemake.params.job, snakemake.threads)

@@ -7,6 +7,7 @@ from tempner.cli.compare import compare
 from tempner.cli.convert import convert
 from tempner.cli.export import export
 from tempner.cli.init import init
+from tempner.cli.run import run
 from tempner.cli.score import score
 from tempner.cli.show import show
 from tempner.cli.tag import tag
@@ -21,6 +22,7 @@ app = typer.Typer(
 app.command()(convert)
 app.command()(check)
 app.command()(init)
+app.command()(run)
 app.command()(show)
 app.command()(tag)
 app.command()(export)

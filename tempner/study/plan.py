@@ -196,6 +196,7 @@ def _unlabelled_name(study: Study) -> str:
 def load_plan(config: Mapping[str, Any] | None = None) -> Plan:
     """The plan for `config/config.yaml`, under any `--config` values."""
     overrides = selected_config() | dict(config or {})
+    overrides.pop("compute", None)  # Where jobs run is no part of a study, nor of any digest.
     if "study" not in overrides:
         raise TempnerError("it names no study", where="config/config.yaml", remedy="Add `study:`.")
     name = str(overrides.pop("study"))

@@ -1,0 +1,46 @@
+# What the jobs that train and embed ask of Slurm, or of this machine: see docs/cluster.md.
+
+from tempner.deployment.compute import load_compute
+from tempner.deployment.sizing import embedding_size, training_size
+
+with plain_errors():
+    COMPUTE = load_compute(config)
+
+if COMPUTE.jobs_per_gpu:
+    workflow.register_resource("gpu_share", COMPUTE.jobs_per_gpu)
+
+
+def sized_resources(size_of, fills_gpu=lambda wildcards: False):
+    """Snakemake calls these again once a job's inputs exist, and before each retry."""
+
+    def gpu_share(wildcards):
+        if not workflow.local_exec:
+            return 0
+        return (COMPUTE.jobs_per_gpu or 1) if fills_gpu(wildcards) else 1
+
+    def mem_mb(wildcards, attempt):
+        return size_of(wildcards).memory_request(attempt, gpu=COMPUTE.gpu)
+
+    def runtime(wildcards, attempt):
+        return size_of(wildcards).minutes_request(attempt, COMPUTE.max_minutes)
+
+    return {
+        "mem_mb": mem_mb,
+        "runtime": runtime,
+        "gpu_share": gpu_share,
+        "likely_seconds": lambda wildcards: round(size_of(wildcards).likely_seconds),
+        **COMPUTE.slurm_resources,
+    }
+
+
+def tunes_encoder(wildcards):
+    encoder = job_of(wildcards).embedding.encoder
+    return bool(encoder and encoder.finetune)
+
+
+TRAINING_RESOURCES = sized_resources(
+    lambda wildcards: training_size(PLAN, job_of(wildcards)), tunes_encoder
+)
+EMBEDDING_RESOURCES = sized_resources(
+    lambda wildcards: embedding_size(PLAN, features_of(wildcards))
+)

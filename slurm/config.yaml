@@ -1,0 +1,12 @@
+# `snakemake --profile slurm`. Account, partition and GPUs are set in config/config.yaml.
+executor: slurm
+jobs: 100
+local-cores: 2
+# Each attempt doubles a job's memory and time, and resumes from its last finished epoch.
+retries: 2
+keep-going: true
+latency-wait: 60
+# Unlike sacct, it answers on a cluster that keeps no accounts.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 5
+seconds-between-status-checks: 5

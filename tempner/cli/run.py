@@ -1,0 +1,118 @@
+"""`tempner run`"""
+
+import os
+import re
+import subprocess
+import sys
+from itertools import takewhile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tempner.cli.show import show
+
+# As the messages of the rules that train and embed give it.
+_ESTIMATE = re.compile(r"^Job \d+: (\w+) .*\(about (\d+) s\)$", re.MULTILINE)
+_SMALL_STEP_SECONDS = 3
+
+
+def run(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[STUDY] [TARGET]... [-- SNAKEMAKE ARGS]",
+            help="By default, every output of the selected study. A target is like table5.csv.",
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", "-n", help="Only count the jobs and estimate their time.")
+    ] = False,
+) -> None:
+    """Build a study's results in this folder, training whatever is missing."""
+    from tempner.study.outputs import REPORT
+    from tempner.study.plan import RESULTS
+
+    command = snakemake_command(words or [])
+    if dry_run:
+        _estimate(command)
+        return
+    # First, so that a `--quiet` among the user's arguments wins.
+    command[3:3] = ["--quiet", "reason", "host"]
+    if status := _wait_for(command):
+        raise typer.Exit(status if status > 0 else 128 - status)
+    selected = RESULTS / ".selected"
+    if selected.is_file() and not {"-n", "--dry-run", "--dryrun"} & set(command):
+        study = selected.read_text(encoding="utf-8").strip()
+        if any((RESULTS / study / file).is_file() for file in ("table5.csv", REPORT)):
+            show(study)
+
+
+def snakemake_command(words: list[str]) -> list[str]:
+    from tempner.study.loading import workflow_folder
+    from tempner.study.outputs import OUTPUT_OF
+    from tempner.study.plan import RESULTS
+
+    names = list(takewhile(lambda word: not word.startswith("-"), words))
+    options = words[len(names) :]
+    if names and os.sep not in names[0] and names[0] not in OUTPUT_OF:
+        options = _with_study(options, names.pop(0))
+    if not Path("slurm").exists():
+        options = _with_shipped_profile(options, workflow_folder() / "slurm")
+    targets = [str(RESULTS / name) if name in OUTPUT_OF else name for name in names]
+    snakefile = str(workflow_folder() / "Snakefile")
+    return [sys.executable, "-m", "snakemake", "--snakefile", snakefile, *targets, *options]
+
+
+def _with_study(options: list[str], study: str) -> list[str]:
+    """Snakemake reads only the last `--config`, so the study joins the user's."""
+    options = _split_value(options, "--config")
+    after = [index + 1 for index, word in enumerate(options) if word in ("--config", "-C")]
+    if not after:
+        return ["--config", f"study={study}", *options]
+    return [*options[: after[-1]], f"study={study}", *options[after[-1] :]]
+
+
+def _with_shipped_profile(options: list[str], profile: Path) -> list[str]:
+    options = _split_value(options, "--profile")
+    pairs = zip(["", *options], options, strict=False)
+    return [str(profile) if pair == ("--profile", "slurm") else pair[1] for pair in pairs]
+
+
+def _split_value(options: list[str], name: str) -> list[str]:
+    return [p for o in options for p in (o.split("=", 1) if o.startswith(f"{name}=") else [o])]
+
+
+def _wait_for(command: list[str]) -> int:
+    with subprocess.Popen(command) as snakemake:
+        while True:
+            try:
+                return snakemake.wait()
+            except KeyboardInterrupt:
+                continue  # It got the signal too, and needs time to cancel its jobs.
+
+
+def _estimate(command: list[str]) -> None:
+    done = subprocess.run(
+        [*command, "--dry-run"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    if done.returncode:
+        print(done.stdout, end="", file=sys.stderr)
+        raise typer.Exit(done.returncode)
+    total = re.search(r"^total +(\d+)$", done.stdout, re.MULTILINE)
+    if not total:
+        print(done.stdout.splitlines()[-1])  # Snakemake's word that there is nothing to do.
+        return
+    jobs, sized = int(total[1]), _ESTIMATE.findall(done.stdout)
+    training = sum(verb == "Training" for verb, _ in sized)
+    seconds = sum(int(time) for _, time in sized) + _SMALL_STEP_SECONDS * (jobs - len(sized))
+    cores = min(os.cpu_count() or 1, max(training, 1))
+    print(f"{jobs} jobs to run, {training} of them training.")
+    shared = f", or {_roughly(seconds / cores)} on {cores} cores" if cores > 1 else ""
+    print(f"Roughly {_roughly(seconds)} on one CPU core{shared}, not counting downloads.")
+
+
+def _roughly(seconds: float) -> str:
+    if seconds < 5400:
+        return f"{max(1, round(seconds / 60))} min"
+    return f"{round(seconds / 3600)} h"

@@ -1,0 +1,43 @@
+"""`compute:` in `config/config.yaml`: where jobs run. It never changes what they produce."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ConfigDict, Field, PositiveInt
+
+from tempner.core.settings import Settings
+from tempner.study.loading import selected_config, validated
+
+
+class Compute(Settings):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    account: str | None = None
+    partition: str | None = None
+    gpu: bool = True
+    """Whether Slurm jobs ask for a GPU."""
+    gres: str | None = Field(default=None, pattern=r"^\w+(:[\w.]+){0,2}$")
+    """Asked for in place of one whole GPU, such as `shard:1` or `gpu:a100:1`."""
+    max_minutes: PositiveInt = 1440
+    """No job asks for longer, since Slurm would never start one above its partition's limit."""
+    jobs_per_gpu: PositiveInt | None = None
+    """How many jobs share this machine's GPU. By default, one for each core."""
+
+    @property
+    def slurm_resources(self) -> dict[str, str | int]:
+        gpu = ({"gres": self.gres} if self.gres else {"gpu": 1}) if self.gpu else {}
+        named = {"slurm_account": self.account, "slurm_partition": self.partition, **gpu}
+        return {name: value for name, value in named.items() if isinstance(value, str | int)}
+
+
+class _Config(Settings):
+    compute: Compute
+
+
+def load_compute(config: Mapping[str, Any]) -> Compute:
+    """The file's settings, under any `--config` values."""
+    settings: dict[str, Any] = {}
+    for source, where in ((selected_config(), "config/config.yaml"), (config, "--config")):
+        given = validated(_Config, {"compute": source.get("compute") or {}}, where).compute
+        settings |= given.model_dump(exclude_unset=True)
+    return Compute(**settings)
