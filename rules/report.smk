@@ -1,11 +1,4 @@
-"""Figures, the report, and the selected study's files at the top of results/."""
-
-FILES = outputs.files_of(PLAN)
-
-
-def selected(file):
-    inputs_of(outputs.OUTPUT_OF[file])
-    return ROOT / file
+# Figures, the report, and the selected study's files at the top of results/.
 
 
 rule all:

@@ -15,16 +15,16 @@ from tempner.core.periods import in_years
 from tempner.corpus.splits import whole_part
 from tempner.study.experiments import matrix_cell, matrix_run
 
-# With three periods the effects absorb every gap. Four evenly spaced ones cannot reach p < 0.05,
-# since an order and its reverse have the same gaps: 2 of 24.
-PERIODS_FOR_A_SLOPE = 4
-PERIODS_FOR_A_VERDICT = 5
+# With three periods, the periods' own effects absorb every gap.
+_PERIODS_FOR_A_SLOPE = 4
 _MOST_ORDERS = math.factorial(8)
+
+Verdict = Literal["drift", "not detected", "inconclusive"]
 
 
 @dataclass(frozen=True)
 class Drift:
-    verdict: Literal["drift", "not detected", "inconclusive"]
+    verdict: Verdict
     f1_lost_per_year: float
     sd_over_seeds: float
     p: float
@@ -55,18 +55,24 @@ def measure_drift(matrices: Floats, times: Floats) -> Drift:
     future = [(i, j) for i in range(n) for j in range(i + 1, n)]
     deterioration = _mean([mean[i, j + 1] - mean[i, j] for i, j in future if j + 1 < n])
     adaptation = _mean([mean[i + 1, j] - mean[i, j] for i, j in future if i + 1 < j])
-    if n < PERIODS_FOR_A_SLOPE:
+    if n < _PERIODS_FOR_A_SLOPE:
         return Drift("inconclusive", math.nan, math.nan, math.nan, deterioration, adaptation, n)
     per_seed = np.array([_loss_per_year(matrix, times[None])[0] for matrix in matrices])
     loss = float(per_seed.mean())
-    p = float(np.mean(_loss_per_year(mean, times[_orders(n)]) >= loss - 1e-9))
     spread = float(per_seed.std(ddof=1)) if len(per_seed) > 1 else math.nan
-    if n < PERIODS_FOR_A_VERDICT:
-        return Drift("inconclusive", loss, spread, p, deterioration, adaptation, n)
-    verdict: Literal["drift", "not detected"] = (
-        "drift" if p < ALPHA and loss > 0 else "not detected"
-    )
+    p = _permutation_p(mean, times)
+    verdict: Verdict = "drift" if p < ALPHA and loss > 0 else "not detected"
+    # Some orders tie with the true one: its reverse, and swaps of the two periods at either end.
+    # With five even periods that is 8 of 120, so that not even flawless drift could pass.
+    if _permutation_p(-np.abs(np.subtract.outer(times, times)), times) >= ALPHA:
+        verdict = "inconclusive"
     return Drift(verdict, loss, spread, p, deterioration, adaptation, n)
+
+
+def _permutation_p(matrix: Floats, times: Floats) -> float:
+    """The share of the periods' orders that lose at least as much as the true, first one."""
+    losses = _loss_per_year(matrix, times[_orders(len(times))])
+    return float(np.mean(losses >= losses[0] - 1e-9))
 
 
 def _loss_per_year(matrix: Floats, times: Floats) -> Floats:

@@ -116,9 +116,10 @@ def _heat_map(frame: pd.DataFrame) -> Figure:
     for axes, (embedding, rows) in zip(panels, by_embedding, strict=True):
         f1 = rows["f1"].to_numpy().reshape(len(periods), len(periods))
         image = axes.imshow(f1, cmap="cividis", aspect="auto")
+        middle = (f1.min() + f1.max()) / 2
         for (i, j), value in np.ndenumerate(f1):
             if len(periods) <= _MOST_NUMBERED_CELLS:
-                ink = "white" if image.norm(value) < 0.55 else "black"
+                ink = "white" if value <= middle else "black"
                 size = "small" if len(periods) <= 8 else "xx-small"
                 axes.text(j, i, f"{value:.1f}", ha="center", va="center", color=ink, fontsize=size)
             if i == j:

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from tempner.analysis.drift import PERIODS_FOR_A_VERDICT
 from tempner.analysis.results import Results
 from tempner.analysis.selection import against_pooling
 from tempner.report.table import Table
@@ -68,8 +67,8 @@ def _drift(frames: Frames) -> Iterator[str]:
     for row in _rows(frames, "drift"):
         if row.verdict == "inconclusive":
             yield (
-                f"With {row.embedding} the test for drift is inconclusive: it needs "
-                f"{PERIODS_FOR_A_VERDICT} periods, and the study has {row.periods}."
+                f"With {row.embedding} the test for drift is inconclusive: {row.periods} periods "
+                "are too few to show it. Six are enough."
             )
             continue
         answer = "Yes" if row.verdict == "drift" else "No drift was detected"
