@@ -7,6 +7,7 @@ from tempner.cli.compare import compare
 from tempner.cli.convert import convert
 from tempner.cli.export import export
 from tempner.cli.init import init
+from tempner.cli.prune import prune
 from tempner.cli.run import run
 from tempner.cli.score import score
 from tempner.cli.show import show
@@ -28,6 +29,7 @@ app.command()(tag)
 app.command()(export)
 app.command()(score)
 app.command()(compare)
+app.command()(prune)
 
 
 @app.callback()

@@ -1,0 +1,41 @@
+"""`tempner prune`"""
+
+from contextlib import nullcontext
+from typing import Annotated
+
+import typer
+
+from tempner.core.errors import TempnerError
+
+
+def prune(
+    study: Annotated[str | None, typer.Argument(help="By default, the selected study.")] = None,
+    delete: Annotated[bool, typer.Option("--delete", help="Remove what is listed.")] = False,
+) -> None:
+    """List the runs, data and caches that a study's current settings no longer use."""
+    from rich.filesize import decimal
+
+    from tempner.deployment import pruning
+    from tempner.deployment.locks import idle_folder
+    from tempner.study.plan import load_plan
+
+    plan = load_plan({"study": study} if study else None)
+    last_used = plan.root / "plan.json"
+    with idle_folder() if delete else nullcontext():
+        found = pruning.superseded(plan)
+        if not found:
+            print(f"Nothing in {plan.root} is superseded.")
+            return
+        if delete and last_used.is_file() and last_used.read_bytes() != plan.to_json().encode():
+            # Seeds added with `--config` would otherwise count as superseded.
+            raise TempnerError(
+                f"study {plan.name} was last run with other settings than config/ now holds",
+                remedy=f"Put them there, or confirm these with `tempner run {plan.name} -n`.",
+            )
+        sizes = {path: pruning.size_in_bytes(path) for path in found}
+        for path, kind in found.items():
+            print(f"{kind:<13} {decimal(sizes[path]):>10}  {path}")
+            if delete:
+                pruning.delete(plan, path)
+    total = f"{len(sizes)} superseded, {decimal(sum(sizes.values()))}"
+    print(f"Removed {total}." if delete else f"{total}. Add --delete to remove them.")
