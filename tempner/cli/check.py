@@ -1,6 +1,8 @@
 """`tempner check`: what a corpus holds, and what is wrong with it."""
 
+import io
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -91,6 +93,8 @@ def print_report(report: "CheckReport") -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Examples may outrun the locale.
     console = Console(markup=False, highlight=False, emoji=False)
     headings = ["documents", "tokens", "entities", *report.periods[0].entities]
     table = Table(

@@ -85,7 +85,8 @@ def _from_text(
     in_text = offsets.in_code_points(text, record.spans, utf16=utf16)
     in_text = [span for span in in_text if reading.keeps(span.type, record.origin)]
     spans = align(text, tokens, in_text, reading.notes, record.origin)
-    return [token.text for token in tokens], spans
+    words = [token.text for token in tokens]
+    return list(map(placeholder_for, words)) if reading.options.normalise_tokens else words, spans
 
 
 def _from_tokens(

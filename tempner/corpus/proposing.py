@@ -35,11 +35,15 @@ def propose_periods(documents: Sequence[Document]) -> list[PeriodSetting]:
         )
     best: list[list[str]] = []
     for length, name_of in _UNITS:
-        if len(best) < 3 and all(len(date) >= length for date in dates):
-            sizes: Counter[str] = Counter()
-            for date, count in dates.items():
-                sizes[name_of(date)] += count
-            best = max(best, _merged(sizes), key=len)
+        if any(len(date) < length for date in dates):
+            break
+        sizes: Counter[str] = Counter()
+        for date, count in dates.items():
+            sizes[name_of(date)] += count
+        best = max(best, _merged(sizes), key=len)
+        # Many units that join into few runs are lopsided, and finer ones can even them out.
+        if len(best) >= (3 if len(sizes) <= _MOST_PERIODS else _WANTED_PERIODS - 1):
+            break
     if len(best) < 2:
         raise TempnerError(
             f"the corpus's dates, {min(dates)} to {max(dates)}, do not give two periods",

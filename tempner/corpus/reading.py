@@ -1,6 +1,8 @@
 """Any corpus to documents: records, then annotations, then adjudication, then sentences."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +29,19 @@ class Corpus:
     """Small tables for the report: recovered tweets, and the annotators' agreement."""
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Reading builds millions of lasting objects, which the collector would scan over and over."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def read_corpus(paths: Sequence[Path], options: ReadOptions | None = None) -> Corpus:
     """Read annotated files and folders. Bad input raises `TempnerError`."""
     reading = Reading(options or ReadOptions())

@@ -1,6 +1,7 @@
 """Raw text to tokens that know their place in it (paper, §3.2)."""
 
 import html
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,11 +16,15 @@ _TWOKENIZE_CHARACTERS = 80
 _TWOKENIZE_SYMBOLS = 18
 _LONGEST_TOKEN = 200
 
-# Python counts the four ASCII separators as white space, and `regex` does not.
-_UNBROKEN = regex.compile(r"[^\s\x1c-\x1f]+")
+# Unlike `regex`, `re` agrees with `str.split` on what white space is.
+_UNBROKEN = re.compile(r"\S+")
 # Feeds that pass through several tools are often escaped twice.
 _ESCAPE = regex.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
-_EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[#*0-9]\ufe0f?\u20e3)\X"
+# Flags are spelt out because `\X` counts back through a whole row of them.
+_EMOJI = (
+    r"\p{Regional_Indicator}{1,2}[\p{M}\u200d]*"
+    r"|(?=\p{Extended_Pictographic}|[#*0-9]\ufe0f?\u20e3)\X"
+)
 _ADDRESS = (
     r"(?:(?i:https?://|(?<![\w.])www\.)|(?<![\w.@/-])(?:[a-z0-9-]{1,40}\.){1,3}[a-z]{2,4}/(?=\w))"
     r"""(?:[^<>"“”\p{Extended_Pictographic}]*[\w/=])?"""
@@ -54,9 +59,12 @@ def tokenise(text: str, *, twitter: bool = True) -> list[Token]:
     """
     plain, offsets = _unescape(text)
     tokens = []
-    for unbroken in _UNBROKEN.finditer(plain):
-        at = unbroken.start()
-        for word, start, end in _cut(unbroken[0], twitter):
+    for match in _UNBROKEN.finditer(plain):
+        unbroken, at = match[0], match.start()
+        if 2 < len(unbroken) <= _LONGEST_TOKEN and unbroken.isascii() and unbroken.isalnum():
+            tokens.append(Token(unbroken, offsets[at], offsets[match.end()]))  # Most words.
+            continue
+        for word, start, end in _cut(unbroken, twitter):
             tokens.append(Token(word, offsets[at + start], offsets[at + end]))
     return tokens
 
@@ -91,7 +99,7 @@ def _unescape(text: str) -> tuple[str, Sequence[int]]:
     return "".join(pieces) + text[done:], offsets
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
 def _cut(unbroken: str, twitter: bool) -> tuple[Token, ...]:
     found = _cut_tweet(unbroken) if twitter else _matches(_WORD_OR_SIGN, unbroken, 0)
     return tuple(piece for token in found for piece in _in_bounded_pieces(token))

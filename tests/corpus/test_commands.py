@@ -1,5 +1,6 @@
 """`tempner convert`, `check` and `init`, through the entry point that users run."""
 
+import io
 import json
 from pathlib import Path
 
@@ -80,6 +81,13 @@ def test_check_passes_with_warnings_and_fails_with_errors(tempner):
     code, out, _ = tempner("check", READ[0])
     assert code == 1
     assert "has no dates" in out
+
+
+def test_check_prints_examples_that_the_locale_cannot(tempner, monkeypatch):
+    stdout = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr("sys.stdout", stdout)
+    assert tempner("check", *READ)[0] == 0
+    assert rb"Z\xfcrn" in stdout.buffer.getvalue()
 
 
 def test_init_writes_a_study_that_loads_and_selects_it(tempner):

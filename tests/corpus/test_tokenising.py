@@ -49,7 +49,7 @@ def test_tokens_cover_all_but_white_space_once_and_in_order(text, twitter):
         assert word.split() == [word]
 
 
-@pytest.mark.parametrize("unit", ["a", "a.", "(^_^", "!?", "a-", "#", "&amp", "🎉", "\u0301"])
+@pytest.mark.parametrize("unit", ["a", "a.", "(^_^", "!?", "a-", "#", "&amp", "🎉", "🇳", "\u0301"])
 def test_an_endless_string_comes_out_whole_in_bounded_tokens(unit):
     text = unit * (30_000 // len(unit))
     words = [token.text for token in tokenise(text)]

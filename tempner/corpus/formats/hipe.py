@@ -8,13 +8,13 @@ from tempner.corpus.inputs import InputFile
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, Record
 
-_HEADER = re.compile(r"\s*(#[^\n]*\n\s*)*TOKEN *\t *NE-COARSE-LIT", re.IGNORECASE)
+_HEADER = re.compile(r"\t *NE-COARSE-LIT|NE-COARSE-LIT *\t", re.IGNORECASE)
 _COMMENT = re.compile(r"#\s*(?:\w+:)?(\w+)\s*=\s*(.*)")
 _Rows = list[tuple[int, list[str]]]
 
 
 def recognises(file: InputFile) -> bool:
-    return bool(_HEADER.match(file.text[:4096]))
+    return bool(_HEADER.search(file.text[:4096]))
 
 
 def read(file: InputFile) -> Iterator[Record]:
@@ -29,8 +29,10 @@ def read(file: InputFile) -> Iterator[Record]:
                     yield from _article(file, header, comments, rows)
                     comments, rows = {}, []
                 comments[match[1]] = match[2]
-        elif [cell.upper() for cell in cells[:2]] == ["TOKEN", "NE-COARSE-LIT"]:
+        elif _HEADER.search(line):
             header = [cell.upper() for cell in cells]
+        elif any(cells) and not header:
+            file.reading.notes.add("row above the header ignored", file.at(number), line)
         elif any(cells):
             rows.append((number, cells))
     if rows:
@@ -42,23 +44,22 @@ def _article(
 ) -> Iterator[Record]:
     options, origin = file.reading.options, file.at(rows[0][0])
     wanted = (options.tags_field or "NE-COARSE-LIT").upper()
-    if wanted not in header:
-        remedy = did_you_mean(wanted, header) if header else "Put the HIPE header line first."
-        raise TempnerError(f"there is no column {wanted!r}", where=origin, remedy=remedy)
-    column = header.index(wanted)
+    for name in ("TOKEN", wanted):
+        if name not in header:
+            remedy = did_you_mean(name, header)
+            raise TempnerError(f"there is no column {name!r}", where=origin, remedy=remedy)
+    token_column, column = header.index("TOKEN"), header.index(wanted)
     with file.reading.document_at(origin):
         for number, cells in rows:
-            if len(cells) < len(header) - 1:
+            if len(cells) <= max(token_column, column, len(header) - 2):
                 cause = f"the row {quoted(cells)} has {len(cells)} of {len(header)} columns"
                 raise InvalidDocument(cause, origin=file.at(number))
-        ends = [
-            count for count, (_, row) in enumerate(rows, 1) if "EndOfSentence" in "".join(row[2:])
-        ]
+        ends = [count for count, (_, row) in enumerate(rows, 1) if "EndOfSentence" in "".join(row)]
         yield Record(
             origin,
             id=comments.get(options.id_field or "document_id"),
             date=comments.get(options.date_field or "date"),
-            tokens=[cells[0] for _, cells in rows],
+            tokens=[cells[token_column] for _, cells in rows],
             tags=["O" if cells[column] == "_" else cells[column] for _, cells in rows],
             tag_lines=[number for number, _ in rows],
             sentence_ends=ends or None,
