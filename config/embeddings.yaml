@@ -52,4 +52,6 @@ demo-flair:
   flair:
     generated: {dimensions: 64, documents: 8000, epochs: 2}
   vectors: *demo-vectors
+  # A language model this small does not see capitals and endings well enough by itself.
+  characters: true
   text_until: 2013

@@ -1,7 +1,6 @@
 from typing import TYPE_CHECKING
 
 from tempner.steps.corpus import prepare_splits
-
 from tempner.steps.logs import logged
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 from typing import TYPE_CHECKING
 
 from tempner.steps.corpus import read_corpus
-
 from tempner.steps.logs import logged
 
 if TYPE_CHECKING:

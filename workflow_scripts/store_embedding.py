@@ -1,7 +1,6 @@
 from typing import TYPE_CHECKING
 
 from tempner.steps.embeddings import store_embedding
-
 from tempner.steps.logs import logged
 
 if TYPE_CHECKING:

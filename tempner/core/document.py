@@ -65,4 +65,5 @@ def read_documents(path: Path) -> list[Document]:
 
 
 def _from_row(row: dict[str, Any]) -> Document:
-    return Document(**row | {"tokens": tuple(row["tokens"]), "tags": tuple(row["tags"])})
+    row.update(tokens=tuple(row["tokens"]), tags=tuple(row["tags"]))
+    return Document(**row)

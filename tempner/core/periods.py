@@ -23,6 +23,13 @@ def days_of(when: str) -> tuple[date, date]:
         raise ValueError(f"{when!r} is not like 2014, 2014-Q2, 2014-05 or 2014-05-31")
     year, quarter, month, day = (int(part) if part else None for part in match.groups())
     assert year is not None
+    try:
+        return _days(year, quarter, month, day)
+    except ValueError:
+        raise ValueError(f"{when!r} is no date in the calendar") from None
+
+
+def _days(year: int, quarter: int | None, month: int | None, day: int | None) -> tuple[date, date]:
     if month is not None and day is not None:
         return date(year, month, day), date(year, month, day)
     if quarter:

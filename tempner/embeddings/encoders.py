@@ -62,7 +62,8 @@ class WordEncoder(nn.Module):
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """[all tokens, width]"""
-        windows, rows, places = [], [], []
+        windows: list[list[int]] = []
+        rows, places = [], []
         for pieces, firsts in self._pieces(sentences):
             for start, inside in _windows(len(pieces), firsts, self._window):
                 rows += [len(windows)] * len(inside)

@@ -25,7 +25,7 @@ _PUBLISHED_FILES = {name: f"{name}-0.4.1.pt" for name in ("news-forward", "news-
 def store_flair(source: FlairModels, folder: Path) -> None:
     """Flair's files are pickles. They are opened here, once, and never by a job or a tagger."""
     folder.mkdir()
-    about = {}
+    about: dict[str, str] = {}
     for side in SIDES:
         name = getattr(source, side)
         embeddings = _open(name)
@@ -54,13 +54,13 @@ def _open(name: str) -> Any:
         return FlairEmbeddings(str(local or name))
     except Exception as error:  # Downloading and unpickling fail in too many ways to list.
         raise TempnerError(
-            f"the Flair language model {local or name} could not be loaded ({type(error).__name__})",
+            f"the Flair model {local or name} could not be loaded ({type(error).__name__})",
             remedy=f"Save a whole copy as {file} in a folder that TEMPNER_MIRROR names.",
         ) from error
 
 
 class FlairFeatures:
-    """A word is the forward state after its last character and the backward one before its first."""
+    """A word is the forward state just after it and the backward state just before it."""
 
     def __init__(self, folder: Path, device: torch.device) -> None:
         import flair

@@ -18,7 +18,7 @@ def _hash(key: str) -> int:
 
 
 def write_rows(folder: Path, blocks: Iterable[tuple[str, NDArray[Any]]], dtype: str) -> int:
-    """Stream each key's row or rows to disk. The first of equal keys wins; returns how many lost."""
+    """Stream each key's rows to disk. The first of equal keys wins; returns how many lost."""
     folder.mkdir(parents=True, exist_ok=True)
     hashes, starts = [], []
     rows = width = 0

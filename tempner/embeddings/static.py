@@ -45,7 +45,7 @@ class StaticVectors:
         self.width = self._rows.width
 
     def words_for(self, tokens: Sequence[str]) -> list[str]:
-        """Each token's entry: itself, in lower case, or without its `#`. Failing all, lower case."""
+        """Each token's entry: itself, in lower case, or without `#`. Failing all, lower case."""
         choices = [(t, t.lower(), _PLACEHOLDERS.get(t) or t.lower().lstrip("#")) for t in tokens]
         known = self._rows.find([word for words in choices for word in words]).reshape(-1, 3) >= 0
         best = np.where(known.any(axis=1), known.argmax(axis=1), 1)

@@ -36,7 +36,7 @@ class ConstrainedCRF(CRF):  # type: ignore[misc]
     def span_probabilities(
         self, emissions: Tensor, mask: Tensor, spans: Sequence[tuple[int, Span]]
     ) -> Tensor:
-        """For each (sentence, span), the probability of all taggings that hold exactly that span."""
+        """For each (sentence, span), the probability of the taggings with exactly that span."""
         banned = torch.zeros(len(emissions) + 1, len(spans), self.num_tags, dtype=torch.bool)
         for column, (_, (start, end, name)) in enumerate(spans):
             own = [self._index[tag] for tag in tags_of([Span(0, end - start, name)], end - start)]
@@ -62,7 +62,8 @@ class ConstrainedCRF(CRF):  # type: ignore[misc]
         """The forward algorithm on rescaled probabilities: one small product per step."""
         start, transitions = (scores.double().exp() for scores in self.constrained())
         peaks = emissions.detach().amax(2, keepdim=True).double()
-        alphas, scales = [], []
+        alphas: list[Tensor] = []
+        scales = []
         for weights in (emissions.double() - peaks).exp().unbind():
             alpha = weights * (alphas[-1] @ transitions if alphas else start)
             # Any scale cancels out of the result, so none needs a gradient.

@@ -22,7 +22,7 @@ class Objective(nn.Module):
         predict_period: bool = False,
         seen: Sequence[Sentence] | None = None,
     ) -> None:
-        """`seen` is all text trained on so far, this phase's too: it decides what is a singleton."""
+        """`seen`, all text of this phase and earlier ones, decides which words are singletons."""
         super().__init__()
         device = model.device
         self.network = model.network

@@ -10,8 +10,7 @@ from pathlib import Path
 from tempner.core.errors import TempnerError
 from tempner.core.files import digest, files_under, hash_file, write_json
 from tempner.corpus.demo import GENERATOR_VERSION
-from tempner.corpus.published import PUBLISHED
-from tempner.corpus.reading import missing_data_remedy
+from tempner.corpus.published import PUBLISHED, missing_data_remedy
 from tempner.study.embeddings import Encoder, FlairModels, Source
 from tempner.study.schema import CorpusSettings
 

@@ -27,32 +27,42 @@ class Network(Settings):
 
 class Training(Settings):
     optimizer: Literal["adam", "sgd"] = "adam"
-    learning_rate: PositiveFloat = 0.004
+    learning_rate: PositiveFloat = 0.006
     encoder_learning_rate: PositiveFloat = 3e-5
     batch_size: PositiveInt = 32
     max_epochs: PositiveInt = 60
-    patience: PositiveInt = 5
+    patience: PositiveInt = 4
     """Epochs without a better validation F1 after which a phase ends."""
     halve_after: PositiveInt | None = None
     """Epochs without a better validation F1 after which the rate is halved."""
     warmup_steps: NonNegativeInt = 0
-    average_steps: NonNegativeInt = 0
+    average_steps: NonNegativeInt = 100
     """Validate and keep a running average of the weights, over about this many steps."""
     clip: PositiveFloat = 5.0
 
 
 _Changes = tuple[dict[str, Any], dict[str, Any]]
+_SGD = {"optimizer": "sgd", "average_steps": 0}
 _LAMPLE: _Changes = (
     {},
-    {"optimizer": "sgd", "learning_rate": 0.01, "batch_size": 1, "max_epochs": 100, "patience": 15},
+    _SGD | {"learning_rate": 0.01, "batch_size": 1, "max_epochs": 100, "patience": 15},
 )
 _AKBIK: _Changes = (
     {"locked_dropout": True, "reproject": True},
-    {"optimizer": "sgd", "learning_rate": 0.1, "max_epochs": 150, "patience": 20, "halve_after": 5},
+    _SGD | {"learning_rate": 0.1, "max_epochs": 150, "patience": 20, "halve_after": 5},
 )
+# Adam moves every weight alike, so wide inputs saturate the LSTM's gates sooner.
+_FROZEN_FEATURES: _Changes = ({}, {"learning_rate": 0.002})
 _FINE_TUNED_ENCODER: _Changes = (
     {"word_hidden": 0, "dropout": 0.1},
-    {"learning_rate": 0.001, "batch_size": 16, "max_epochs": 8, "patience": 2, "warmup_steps": 30},
+    {
+        "learning_rate": 0.001,
+        "batch_size": 16,
+        "max_epochs": 6,
+        "patience": 2,
+        "warmup_steps": 30,
+        "average_steps": 0,
+    },
 )
 
 
@@ -65,6 +75,8 @@ def resolve(
         changes = _FINE_TUNED_ENCODER
     elif recipe == "paper":
         changes = _AKBIK if embedding.contextual else _LAMPLE
+    elif embedding.contextual:
+        changes = _FROZEN_FEATURES
     return (
         Network(**changes[0] | network.model_dump(exclude_unset=True)),
         Training(**changes[1] | training.model_dump(exclude_unset=True)),

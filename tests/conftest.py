@@ -1,0 +1,14 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch, request):
+    """Studies write below the current folder. Results are exact only on the CPU."""
+    monkeypatch.chdir(tmp_path)
+    if request.node.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("needs a CUDA device")
+    else:
+        monkeypatch.setenv("TEMPNER_DEVICE", "cpu")

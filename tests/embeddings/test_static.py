@@ -1,0 +1,94 @@
+import gzip
+import os
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tempner.core.errors import TempnerError
+from tempner.embeddings.assets import read_manifest
+from tempner.embeddings.static import StaticVectors, store_vectors
+from tempner.steps.embeddings import store_embedding
+from tempner.study.embeddings import Vectors
+
+CLEAN = "the 1 2\n\x85 3 4\n. . . 5 6\n<user> 7 8\n2014 9 -1e-2\n"
+WORDS = ["the", "\x85", ". . .", "<user>", "2014"]
+VALUES = [[1, 2], [3, 4], [5, 6], [7, 8], [9, -0.01]]
+
+
+def stored(content, name="vectors.txt", **source):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    store_embedding(Vectors(path=name, **source), Path("store"))
+    return StaticVectors(Path("store"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.rstrip("\n"),
+        "\ufeff" + CLEAN.replace("\n", " \r\n\r\n"),
+        "5 2\n" + CLEAN,
+        CLEAN.replace(" 1 2", "\t1\t2"),
+        CLEAN + "the 0 0\n",
+    ],
+)
+def test_odd_words_and_every_layout_give_the_same_vectors(content):
+    vectors, exist = stored(content).look_up([*WORDS, "absent"])
+    assert exist.tolist() == [True] * 5 + [False]
+    np.testing.assert_allclose(vectors[:5], VALUES)
+
+
+def test_gzip_and_zip_are_read(tmp_path):
+    assert stored(gzip.compress(CLEAN.encode()), "v.gz").look_up(["the"])[0].tolist() == [[1, 2]]
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        archive.writestr("a.txt", "the 0 0 0\n")
+        archive.writestr("b.txt", CLEAN)
+    content = Path("two.zip").read_bytes()
+    assert stored(content, "v.zip", member="b.txt").width == 2
+    with pytest.raises(TempnerError, match="set `member`"):
+        stored(content, "v.zip")
+    with pytest.raises(TempnerError, match="damaged or cut off"):
+        stored(content[:-30], "v.zip", member="b.txt")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a 1 2\nb 3\n", r"vectors.txt:2: 'b' has 1 numbers, not 2"),
+        ("a 1 2\nb 3 4 0.5\n", r"vectors.txt:2: 'b' has 3 numbers, not 2"),
+        ("a 1 2\nb 3 x\n", r"vectors.txt:2: cannot read 'b'"),
+        ("a 1 2\nb 3 nan\n", r"vectors.txt:2: .* not finite"),
+        (b"a 1 2\n\xff 3 4\n", r"vectors.txt:2: cannot read"),
+        ("3 2\na 1 2\n", "holds 1 vectors, and its first line announces 3"),
+        ("\n", "holds 0 vectors"),
+    ],
+)
+def test_a_bad_file_is_refused_and_leaves_nothing(content, message):
+    with pytest.raises(TempnerError, match=message):
+        stored(content)
+    assert [path.name for path in Path().iterdir()] == ["vectors.txt"]
+
+
+def test_tokens_find_their_entry():
+    store = stored("Apple 1 1\napple 2 2\n<user> 3 3\n#tag 4 4\n")
+    tokens = ["Apple", "APPLE", "#Apple", "#Tag", "$MENTION$", "#Other"]
+    assert store.words_for(tokens) == ["Apple", "apple", "apple", "#tag", "<user>", "#other"]
+
+
+def test_an_unpacked_member_in_the_mirror_spares_the_download(tmp_path, monkeypatch):
+    monkeypatch.setenv("TEMPNER_MIRROR", str(tmp_path))
+    Path("member.txt").write_text("a 1 2\n")
+    source = Vectors(url="http://127.0.0.1:1/all.zip", member="member.txt")
+    store_vectors(source, Path("store"))
+    assert read_manifest(Path("store"))["source"]["file"] == "member.txt"
+    with pytest.raises(TempnerError, match="SHA-256"):
+        store_vectors(source.model_copy(update={"sha256": "0" * 64}), Path("other"))
+
+
+def test_a_truncated_store_is_a_clear_error():
+    stored(CLEAN)
+    os.truncate("store/rows.bin", 8)
+    with pytest.raises(TempnerError, match=r"rows.bin: is damaged.*8 bytes, not 40"):
+        read_manifest(Path("store"))

@@ -1,0 +1,91 @@
+"""The tuned network and optimiser against PyTorch's and pytorch-crf's plain ways."""
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks.plain import PlainTagger
+from tempner.model.objective import Objective
+from tempner.model.optimiser import Optimiser
+from tempner.study.phases import Example
+from tempner.study.recipes import Training
+from tests import tiny
+
+TRAIN = [
+    tiny.document(text)
+    for text in (
+        "Ana/B-PER Quib/I-PER lands in Zorvia/B-LOC",
+        "hi",
+        f"a #VeryLongHashtagThatGoesOn {'ab' * 40} in in Telmar/B-ORG today 🎉",
+        "the Orn/B-LOC",
+    )
+]
+NEW = [tiny.document("Quib visits ÿ unheard in Orn"), tiny.document("Visits")]
+WORDS = ["in", "the", "zorvia", "visits"]
+
+
+@pytest.fixture
+def model():
+    made = tiny.model(TRAIN, WORDS)
+    for parameter in made.network.parameters():
+        torch.nn.init.normal_(parameter, std=0.7)
+    return made
+
+
+def test_losses_and_gradients_equal_the_plain_networks(model):
+    plain = PlainTagger(model)
+    fast_losses = Objective(model, [Example(d) for d in TRAIN])(np.arange(len(TRAIN)))
+    plain_losses = plain.losses(TRAIN)
+    torch.testing.assert_close(fast_losses, plain_losses)
+    fast_losses.sum().backward()
+    plain_losses.sum().backward()
+    expected = dict(plain.named_parameters())
+    for name, parameter in model.network.named_parameters():
+        twin = name.replace(".ahead", "").replace(".back", "") + "_reverse" * (".back" in name)
+        gradient = parameter.grad.to_dense()
+        assert gradient.any()
+        torch.testing.assert_close(gradient, expected.pop(twin).grad, atol=1e-4, rtol=1e-4)
+    assert not expected
+
+
+def test_decoded_tags_equal_the_plain_networks(model):
+    model.network.emissions.weight.data *= 10  # so that the words decide, and not the transitions
+    found = model.predict([d.tokens for d in TRAIN + NEW])
+    assert found == PlainTagger(model).predict(TRAIN + NEW)
+    assert len({tag for tags in found for tag in tags}) > 2
+
+
+def test_scores_do_not_depend_on_the_batch_or_its_padding(model):
+    def scores(documents):
+        found = {}
+        for _, batch, emissions in model.emissions(model.encode([d.tokens for d in documents])):
+            for column, sentence in enumerate(batch.sentences):
+                found[sentence] = emissions[: len(sentence), column]
+        return found
+
+    together = scores(TRAIN + NEW)
+    for document in TRAIN + NEW:
+        torch.testing.assert_close(scores([document])[document.tokens], together[document.tokens])
+    objective = Objective(model, [Example(d) for d in TRAIN])
+    alone = torch.cat([objective(np.array([index])) for index in range(len(TRAIN))])
+    torch.testing.assert_close(alone, objective(np.arange(len(TRAIN))))
+
+
+def test_a_clipped_sparse_step_equals_the_dense_one(model):
+    plain = PlainTagger(model)
+    objective = Objective(model, [Example(d) for d in TRAIN])
+    objective(np.arange(len(TRAIN))).mean().backward()
+    Optimiser(objective, Training(optimizer="sgd", learning_rate=0.1, clip=0.5)).step(1)
+    plain.losses(TRAIN).mean().backward()
+    assert torch.nn.utils.clip_grad_norm_(plain.parameters(), 0.5) > 0.5
+    torch.optim.SGD(plain.parameters(), lr=0.1).step()
+    torch.testing.assert_close(model.network.words.weight, plain.words.weight)
+    torch.testing.assert_close(model.network.emissions.weight, plain.emissions.weight)
+
+
+def test_an_epoch_holds_each_sentence_once_in_batches_of_similar_length(model):
+    data = model.encode([("a",) * length for length in list(range(1, 11)) * 4])
+    batches = data.shuffled(4, np.random.default_rng(0))
+    assert sorted(np.concatenate(batches)) == list(range(40))
+    assert all(len(set(data.lengths[batch])) == 1 for batch in batches)
+    assert [data.lengths[batch[0]] for batch in batches] != list(range(1, 11))
