@@ -24,6 +24,8 @@ rule write_table:
         "../envs/tempner.yaml"
     params:
         plan=PLAN,
+    message:
+        "Writing {output[0]}"
     script:
         "../workflow_scripts/write_table.py"
 
@@ -46,6 +48,8 @@ rule write_analysis:
         "../envs/tempner.yaml"
     params:
         plan=PLAN,
+    message:
+        "Writing {output}"
     script:
         "../workflow_scripts/write_analysis.py"
 
@@ -62,6 +66,8 @@ rule summarise_metrics:
         "../envs/tempner.yaml"
     params:
         plan=PLAN,
+    message:
+        "Writing {output}"
     script:
         "../workflow_scripts/summarise_metrics.py"
 
@@ -79,5 +85,7 @@ rule export_model:
         "../envs/tempner.yaml"
     params:
         plan=PLAN,
+    message:
+        "Exporting the best model on validation to {output}"
     script:
         "../workflow_scripts/export_model.py"

@@ -2,6 +2,7 @@
 
 import re
 
+from tempner.core.errors import TempnerError, plain_errors
 from tempner.study import outputs
 
 OUTPUTS = outputs.outputs_of(PLAN)
@@ -16,9 +17,11 @@ def one_of(names):
 def inputs_of(name):
     """An output that the study lacks is refused, even if earlier settings left such a file."""
     if name not in OUTPUTS:
-        raise WorkflowError(
-            f"Study {PLAN.name} has no {name}: docs/outputs.md says what each output needs."
-        )
+        with plain_errors():
+            raise TempnerError(
+                f"study {PLAN.name} has no {name}",
+                remedy="docs/outputs.md says which experiments each output needs.",
+            )
     corpus = [manifest(PLAN.corpus)] if name in ("table1", outputs.REPORT) else []
     return [*results_of(OUTPUTS[name]), *corpus]
 

@@ -7,6 +7,8 @@ rule all:
         [ROOT / file for file in FILES],
         [RESULTS / file for file in ("table5.csv", outputs.REPORT) if file in FILES],
     localrule: True
+    message:
+        f"Study {PLAN.name} is complete."
 
 
 rule draw_figure:
@@ -29,6 +31,8 @@ rule draw_figure:
         "../envs/tempner.yaml"
     params:
         plan=PLAN,
+    message:
+        "Drawing {output[0]}"
     script:
         "../workflow_scripts/draw_figure.py"
 
@@ -47,6 +51,8 @@ rule write_report:
         "../envs/tempner.yaml"
     params:
         plan=PLAN,
+    message:
+        "Writing {output}"
     script:
         "../workflow_scripts/write_report.py"
 
@@ -64,6 +70,8 @@ rule copy_selected:
     localrule: True
     conda:
         "../envs/tempner.yaml"
+    message:
+        "Copying {input[0]} to {output}"
     script:
         "../workflow_scripts/copy_selected.py"
 

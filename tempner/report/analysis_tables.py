@@ -28,7 +28,8 @@ def comparisons_table(results: Results) -> Table:
     caption = (
         "Each strategy's F1 minus its baseline's, with a 95% interval that allows for the test "
         "set's size and the spread between seeds. A verdict needs p < 0.05 after Holm's "
-        "correction within its embedding and family."
+        "correction within its embedding and family. The detectable difference is one that the "
+        "test would find four times in five."
     )
     frame = pd.DataFrame(compare_strategies(results))
     return Table("Comparisons", caption, frame, formats=_P_VALUES)

@@ -96,6 +96,7 @@ def _overlap(frame: pd.DataFrame) -> Figure:
     bars = axes.bar(range(len(frame)), frame["overlap"], color=_COLOURS[0], width=0.6)
     if len(frame) <= _MOST_TICKS:
         axes.bar_label(bars, fmt="%.1f", padding=2, fontsize="small")
+    axes.margins(y=0.1)
     _name_ticks(axes, frame["train_period"])
     axes.set(xlabel="Training period", ylabel="Test period's names also seen (%)")
     axes.set_ylim(bottom=0)

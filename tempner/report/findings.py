@@ -117,12 +117,17 @@ def _gains(frames: Frames) -> Iterator[str]:
         if family == "controls":
             yield from _controls(rows)
             continue
-        kind = "of the paper's strategies" if family == "paper" else "of the further strategies"
+        kind = "the paper's strategies" if family == "paper" else "the further strategies"
         for baseline in dict.fromkeys(row.baseline for row in rows):
             against = [row for row in rows if row.baseline == baseline]
             yield f"With {embedding}, {_against(against, kind)}"
     if (comparisons["seeds"] == 1).any():
         yield "One seed cannot tell a strategy from a lucky run, so every verdict is inconclusive."
+    elif len(comparisons.query("verdict == 'inconclusive' and ci_low * ci_high > 0")):
+        yield (
+            "Verdicts allow for several strategies having been tried, so an interval that just "
+            "excludes zero is not enough."
+        )
 
 
 def _against(rows: list[Any], kind: str) -> str:
@@ -135,12 +140,13 @@ def _against(rows: list[Any], kind: str) -> str:
         text = f"{listed(better)} {'beats' if len(better) == 1 else 'beat'} {baseline}."
     else:
         top = max(rows, key=lambda row: row.delta)
-        text = (
-            f"none {kind} is shown to beat {baseline}. The highest is {label_of(top.strategy)} "
-            f"({_difference(top)})"
-        )
-        if math.isfinite(top.detectable):
-            text += f", where a gain below about {top.detectable:.1f} F1 could well go unnoticed"
+        label, gain = label_of(top.strategy), _difference(top)
+        if len(rows) == 1:
+            text = f"{label} is not shown to beat {baseline} ({gain})"
+        else:
+            text = f"none of {kind} is shown to beat {baseline}. The highest is {label} ({gain})"
+        if top.ci_high > 0 and math.isfinite(top.detectable):
+            text += f"; a gain below about {top.detectable:.1f} F1 could well go unnoticed"
         text += "."
     if worse:
         text += f" {listed(worse)} {'does' if len(worse) == 1 else 'do'} worse than {baseline}."

@@ -90,7 +90,7 @@ def further_table(results: Results) -> Table:
     runs = results.plan.runs_of(*FURTHER_STRATEGIES)
     what = "strategies beyond the paper's"
     if any(run.strategy == without_latest for run in runs):
-        what += f" ({without_latest} leaves out the period whose labels self-labelling lacks)"
+        what += "; the last row leaves out the period whose labels self-labelling lacks"
     return _strategy_table(results, "Further strategies", what, names, runs)
 
 

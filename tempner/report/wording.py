@@ -30,10 +30,19 @@ STRATEGY_TEXTS = {
         "latest training period with its labels withheld",
     ),
 }
+_RUN_LABELS = {
+    "period": "Period {} alone",
+    "temporal": "Periods 1 to {}",
+    "random": "Random sample as large as periods 1 to {}",
+    "matrix": "Matrix, {}",
+}
 
 
 def label_of(strategy: str) -> str:
-    return STRATEGY_TEXTS[strategy][0] if strategy in STRATEGY_TEXTS else strategy
+    if strategy in STRATEGY_TEXTS:
+        return STRATEGY_TEXTS[strategy][0]
+    kind, _, detail = strategy.partition("_")
+    return _RUN_LABELS[kind].format(detail) if kind in _RUN_LABELS else strategy
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,0 +1,126 @@
+"""Comparisons, claims and the choice of a model, on studies with planted answers."""
+
+import math
+
+import pytest
+
+from tempner.analysis.claims import check_claims
+from tempner.analysis.comparisons import compare_strategies
+from tempner.analysis.results import Results
+from tempner.analysis.selection import against_pooling, choose_model
+from tempner.analysis.significance import holm
+from tempner.core.errors import TempnerError
+from tempner.core.files import write_json
+from tests.analysis.studies import CONTEXTUAL, STATIC, finding, finished_study, yearly_corpus
+
+PERIODS = {"train_periods": [2016, 2017, 2018], "test_period": 2019}
+CORPUS = yearly_corpus([2016, 2017, 2018, 2019], size=150)
+SHARES = {
+    "finetune": 1.0,
+    "sequential": 0.1,
+    "weighting": 0.1,
+    "period_2016": 0.1,
+    "period_2018": 0.9,
+}
+PLANTED = finding(lambda run, _: SHARES.get(run.strategy, 0.5))
+
+
+def test_families_have_their_own_baselines_and_their_own_correction():
+    experiments = ["strategies", "controls", "half_life", "self_labelling"]
+
+    def validation_f1(run):
+        return 60 if run.strategy == "weighting" else 50
+
+    results = finished_study(
+        CORPUS, PLANTED, validation_f1, experiments=experiments, seeds=5, **PERIODS
+    )
+    found = compare_strategies(results)
+    assert [(c.family, c.strategy, c.baseline, c.verdict) for c in found] == [
+        ("paper", "sequential", "base", "worse"),
+        ("paper", "finetune", "base", "better"),
+        ("paper", "weighting", "base", "worse"),
+        ("paper", "year_prediction", "base", "inconclusive"),
+        ("controls", "finetune_random", "base", "inconclusive"),
+        ("controls", "weighting_random", "base", "inconclusive"),
+        ("controls", "finetune", "finetune_random", "better"),
+        ("controls", "weighting", "weighting_random", "worse"),
+        ("further", "half_life", "base", "inconclusive"),
+        # The best on validation, though among the worst on test.
+        ("further", "half_life", "weighting", "better"),
+        ("further", "self_labelling", "base", "inconclusive"),
+        ("further", "self_labelling", "weighting", "better"),
+        ("further", "self_labelling", "temporal_2", "inconclusive"),
+    ]
+    assert [c.p_holm for c in found[:4]] == holm([c.p for c in found[:4]])
+    for c in found:
+        means = [results.per_seed(name, "static").mean() for name in (c.strategy, c.baseline)]
+        assert c.delta == pytest.approx(means[0] - means[1])
+        assert c.detectable > c.detectable_floor > 0
+
+
+def test_one_seed_gives_no_verdict_on_models():
+    results = finished_study(CORPUS, PLANTED, seeds=1, **PERIODS)
+    found = compare_strategies(results)
+    assert all(c.verdict == "inconclusive" and math.isnan(c.p_holm) for c in found)
+    assert {c.verdict for c in check_claims(results) if c.embedding} == {"inconclusive"}
+
+
+def test_claims_follow_what_was_planted():
+    results = finished_study(CORPUS, PLANTED, embeddings=[STATIC, CONTEXTUAL], seeds=5, **PERIODS)
+    claims = {(c.claim, c.embedding): c for c in check_claims(results)}
+    assert {name: c.verdict for (name, e), c in claims.items() if e == "static"} == {
+        "closer_is_better": "holds",
+        "temporal_starts_lower": "holds",
+        "temporal_converges": "holds",
+        "unseen_recall_grows": "holds",
+        "finetune_gains": "holds",
+        "weighting_gains": "does not hold",
+        "sequential_loses": "holds",
+        "finetune_is_best": "holds",
+    }
+    assert claims["weighting_is_best", "contextual"].verdict == "does not hold"
+    assert claims["finetune_gains", "static"].paper_estimate == pytest.approx(1.13)
+    assert claims["weighting_gains", "contextual"].paper_estimate == pytest.approx(0.82)
+    oldest, latest = (results.per_seed(f"period_{y}", "static").mean() for y in (2016, 2018))
+    assert claims["closer_is_better", "static"].estimate == pytest.approx((latest - oldest) / 2)
+    # Each year is 30 people closer to the test year, which has 150 people and 7 places.
+    assert claims["overlap_grows", ""].estimate == pytest.approx(100 * 30 / 157)
+    assert claims["overlap_grows", ""].verdict == "holds"
+
+
+def test_the_model_is_the_best_seed_of_the_best_mean_on_validation():
+    scores = {"weighting": (70, 72), "sequential": (60, 80), "matrix_2018": (99, 99)}
+
+    def validation_f1(run):
+        return scores.get(run.strategy, (50, 50))[run.seed - 1]
+
+    experiments = ["strategies", "matrix"]
+    results = finished_study(CORPUS, PLANTED, validation_f1, experiments=experiments, **PERIODS)
+    chosen = choose_model(results.plan)
+    assert (chosen.strategy, chosen.seed) == ("weighting", 2)
+    assert against_pooling(results, chosen).delta < -30
+
+
+def test_a_tie_goes_to_plain_pooling():
+    results = finished_study(CORPUS, PLANTED, **PERIODS)
+    chosen = choose_model(results.plan)
+    assert (chosen.strategy, against_pooling(results, chosen)) == ("base", None)
+
+
+def test_missing_seeds_cut_files_and_changed_inputs_are_refused():
+    plan = finished_study(CORPUS, PLANTED, experiments=["base"], **PERIODS).plan
+    predictions = plan.runs[1].folder / "test.conll"
+
+    def refusal():
+        with pytest.raises(TempnerError) as fault:
+            Results(plan).f1_counts("base", "static")
+        return str(fault.value)
+
+    predictions.write_text(predictions.read_text().replace("B-PER", "B-LOC", 1))
+    assert "its gold tags are not those of document 2019-" in refusal()
+    predictions.write_text(predictions.read_text()[:200])
+    assert "cut off" in refusal()
+    predictions.unlink()
+    assert "seed 2 of base with static is not finished" in refusal()
+    write_json(next(iter(plan.assets)) / "manifest.json", {"content": "something else"})
+    assert "trained on other content" in refusal()
