@@ -181,6 +181,11 @@ def test_hipe_keeps_an_entity_across_a_sentence_mark(tmp_path):
     ]
 
 
+def test_hipe_articles_without_ids_keep_their_own_dates(tmp_path):
+    articles = (f"# hipe2022:date = {day}\nVelo\tO\t_\n" for day in (DAY, LATER))
+    assert column(read(tmp_path / "a.tsv", HIPE_HEADER + "".join(articles)), "date") == [DAY, LATER]
+
+
 def test_ids_that_restart_in_each_file_stay_distinct(tmp_path):
     for year in (2015, 2016):
         write(tmp_path / f"{year}/a.jsonl", jsonl({"id": 1, "text": "hi", "label": []}))

@@ -25,7 +25,7 @@ def read(file: InputFile) -> Iterator[Record]:
         cells = [cell.strip() for cell in line.split("\t")]
         if line.startswith("#") and not any(cells[1:]):
             if match := _COMMENT.match(cells[0]):
-                if rows and match[1] == "document_id":
+                if rows and match[1] in ("document_id", "date"):
                     yield from _article(file, header, comments, rows)
                     comments, rows = {}, []
                 comments[match[1]] = match[2]
