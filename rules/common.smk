@@ -66,4 +66,6 @@ def feature_inputs(wildcards):
 def training_inputs(wildcards):
     job = job_of(wildcards)
     files = [*map(manifest, job.inputs), *(parent / METRICS for parent in job.parents)]
+    # A bad download or vector file stops the study before any training starts.
+    files += [manifest(folder) for folder in PLAN.outside_assets if folder not in job.inputs]
     return digest_named(files, is_finished(job.run.folder))

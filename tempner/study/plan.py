@@ -88,6 +88,11 @@ class Plan:
         for embedding in self.embeddings.values():
             self._add_runs(embedding)
 
+    @property
+    def outside_assets(self) -> list[Path]:
+        """Those that are downloaded or read from the user's files, and so can be at fault."""
+        return [f for f, source in self.assets.items() if not getattr(source, "generated", None)]
+
     def embeddings_with(self, *experiments: str) -> list[str]:
         """The embeddings that run at least one of these experiments."""
         chosen = self.study.experiments_for
