@@ -1,15 +1,19 @@
 """The plan of the selected study, and helpers for the rules. Nothing here imports torch."""
 
+import sys
+
 from snakemake.exceptions import WorkflowError
 
 from tempner.core.errors import plain_errors
 from tempner.core.files import write_if_changed
+from tempner.deployment.interpreter import unquoted_python
 from tempner.deployment.locks import join_folder
 from tempner.study.finished import METRICS, RUN_FILES, is_finished
 from tempner.study.plan import RESULTS, load_plan
 
 with plain_errors():
     PLAN = load_plan(config)
+    sys.executable = unquoted_python()
 
 ROOT = PLAN.root
 LOGS = ROOT / "logs"

@@ -1,6 +1,7 @@
 """Real DVC, from a fresh clone to a colleague's, through a folder remote and an S3 server."""
 
 import json
+import re
 
 import boto3
 import pytest
@@ -14,7 +15,8 @@ COMMIT = "git -c user.name=test -c user.email=test@localhost commit --quiet -m r
 
 
 @pytest.fixture
-def s3_endpoint():
+def s3_endpoint(caplog):
+    caplog.set_level("WARNING", logger="werkzeug")
     server = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
     server.start()
     endpoint = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
@@ -77,9 +79,9 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     # What was pulled stands alone: nothing is left of the first copy or of its feature cache.
     origin.rename(tmp_path / "gone")
     assert "Running stage" not in shell("dvc repro", colleague)
-    wanted = shell("snakemake --dry-run", colleague)
+    wanted = set(re.findall(r"^(\w+) +\d+$", shell("snakemake -n", colleague), re.MULTILINE))
     assert "write_table" in wanted
-    assert not any(rule in wanted for rule in ("train_run", "cache_features", "store_embedding"))
+    assert not wanted & {"train_run", "cache_features", "store_embedding", "read_corpus"}
     run = through_s3 / "results/tiny/runs" / min(both)
     documents = (run / "test.conll").read_text().strip().split("\n\n")
     words = [[row.split()[0] for row in document.splitlines()] for document in documents]
@@ -95,7 +97,8 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     output = shell("dvc repro", colleague)
     assert pulled.items() < trained(colleague).items()
     assert len(trained(colleague)) == 3
-    assert "store_embedding" not in output
+    assert "Rule: cache_features" in output
+    assert "Rule: store_embedding" not in output
     assert (colleague / "results/tiny/data").stat().st_mtime_ns == prepared
     [new] = trained(colleague).keys() - pulled.keys()
     f1 = json.loads((colleague / "results/tiny/runs" / new / "metrics.json").read_text())["f1"]

@@ -59,18 +59,18 @@ def test_an_installed_wheel_runs_a_study_in_a_folder_with_a_space(tmp_path):
     [wheel] = tmp_path.glob("*.whl")
     # The libraries are borrowed, to spare gigabytes. A path in a .pth file brings no .pth files
     # of its own, so the editable checkout stays out of reach.
-    venv.create(tmp_path / "venv")
-    [packages] = tmp_path.glob("venv/lib/*/site-packages")
+    venv.create(tmp_path / "my work/venv")
+    [packages] = tmp_path.glob("my work/venv/lib/*/site-packages")
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    python = tmp_path / "venv/bin/python"
-    install = f"{python} -m pip install --no-index --constraint '{LOCK}'"
+    python = tmp_path / "my work/venv/bin/python"
+    install = f"'{python}' -m pip install --no-index --constraint '{LOCK}'"
     shell(f"{install} --no-deps --ignore-installed {wheel}", tmp_path)
     shell(f"{install} {wheel}", tmp_path)  # Fails if a dependency is not the locked one.
 
-    folder = tmp_path / "my study"
+    folder = tmp_path / "my work/my study"
     write_study(folder)
     (folder / "config/config.yaml").unlink()
-    output = shell(f"{python.with_name('tempner')} run tiny table5.csv", folder)
+    output = shell(f"'{python.with_name('tempner')}' run tiny table5.csv", folder)
     assert str(packages / "tempner/workflow") in output
     assert "Table 5 of study tiny" in output
     assert (folder / "results/table5.csv").read_text().startswith("strategy,characters\nbase,")

@@ -41,15 +41,13 @@ def test_a_dry_run_counts_the_jobs_and_does_not_import_torch(project):
     assert output.startswith("10 jobs to run, 3 of them training.\nRoughly 1 min on one CPU core")
 
 
-def test_the_ilp_scheduler_starts_one_thread_jobs_within_the_gpus_share(project, tmp_path_factory):
+def test_the_ilp_scheduler_starts_one_thread_jobs_within_the_gpus_share(project):
     write_study(project, seeds=2)
     (project / "workflow_scripts/train_run.py").write_text(PROBE)
-    scratch = tmp_path_factory.mktemp("solver")
     output = shell(
-        f"python {CHECKOUT / 'tests/deployment/watched_snakemake.py'} train --cores 2 "
+        f"python {CHECKOUT / 'tests/deployment/watched_snakemake.py'} train --cores 2 --no-hooks "
         "--config 'compute={jobs_per_gpu: 1}'",
         project,
-        TMPDIR=str(scratch),
         OMP_NUM_THREADS="8",
         OPENBLAS_NUM_THREADS="8",
     )
