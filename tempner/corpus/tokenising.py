@@ -108,14 +108,20 @@ def _cut(unbroken: str, twitter: bool) -> tuple[Token, ...]:
 def _cut_tweet(unbroken: str) -> Iterator[Token]:
     done = 0
     for match in _KEPT_WHOLE.finditer(unbroken):
-        yield from _twokenize(unbroken[done : match.start()], done)
+        yield from _between(unbroken[done : match.start()], done)
         start, done = match.span()
         end = match.start("possessive") if match["possessive"] else done
         placeholder = URL if match["url"] else MENTION if match["username"] else None
         yield Token(placeholder or unbroken[start:end], start, end)
         if end < done:
             yield Token(unbroken[end:done], end, done)
-    yield from _twokenize(unbroken[done:], done)
+    yield from _between(unbroken[done:], done)
+
+
+def _between(piece: str, at: int) -> Iterator[Token]:
+    """Twokenize also cuts a username off the word that it is stuck to."""
+    for token in _twokenize(piece, at):
+        yield token._replace(text=MENTION) if _WHOLE_USERNAME.fullmatch(token.text) else token
 
 
 def _twokenize(piece: str, at: int) -> Iterator[Token]:

@@ -16,6 +16,7 @@ from tempner.corpus.tokenising import tokenise
         ("#Köln#Velo2019! #Orn's", "#Köln #Velo2019 ! #Orn 's"),
         ("P&amp;Q &lt;3 &amp;amp; a&b;", "P&Q <3 & a&b ;"),
         ("(the U.S. isn't) :-) 5:30", "( the U.S. isn't ) :-) 5:30"),
+        ("thanks@ana_q", "thanks $MENTION$"),
         ("ana@velo.org Velo.com pic.velo.com/x9", "ana@velo.org Velo.com $URL$"),
         ("in\u00a0\u200b\u0085Velo\x1f!", "in \u200b Velo !"),
     ],
