@@ -2,7 +2,6 @@
 
 
 rule all:
-    default_target: True
     input:
         [ROOT / file for file in FILES],
         [RESULTS / file for file in ("table5.csv", outputs.REPORT) if file in FILES],

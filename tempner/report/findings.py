@@ -38,11 +38,12 @@ def findings(
 
 def deployment(results: Results, chosen: Run) -> Iterator[str]:
     metrics = results.metrics(chosen)
-    mean = results.per_seed(chosen.strategy, chosen.embedding).mean()
+    seeds = results.per_seed(chosen.strategy, chosen.embedding)
+    mean = f" (mean over seeds {seeds.mean():.2f})" if len(seeds) > 1 else ""
     yield (
         f"The best model on validation is {label_of(chosen.strategy)} with {chosen.embedding}, "
         f"seed {chosen.seed}: validation F1 {metrics['validation_f1']:.2f}, test F1 "
-        f"{metrics['f1']:.2f} (mean over seeds {mean:.2f}). The test set had no part in the choice."
+        f"{metrics['f1']:.2f}{mean}. The test set had no part in the choice."
     )
     if chosen.strategy == "base":
         yield "That is plain pooling of all training periods."
