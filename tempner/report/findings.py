@@ -86,10 +86,11 @@ def _trends(frames: Frames) -> Iterator[str]:
             first, *_, last = (
                 r for r in _rows(frames, "figure1") if r.embedding == claim.embedding
             )
+            judged = _TREND[claim.verdict] if last.seeds > 1 else "untested with only one seed"
             yield (
                 f"With {claim.embedding}, training on {first.train_period} scores {first.f1:.2f} "
                 f"and training on {last.train_period} scores {last.f1:.2f}. The trend is "
-                f"{claim.estimate:+z.2f} F1 per period, {_TREND[claim.verdict]}."
+                f"{claim.estimate:+z.2f} F1 per period, {judged}."
             )
 
 
