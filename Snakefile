@@ -1,4 +1,4 @@
-"""From dated annotations to tables, figures, a report and a model: see docs/architecture.md."""
+# From dated annotations to tables, figures, a report and a model: see docs/architecture.md.
 
 from snakemake.utils import min_version
 

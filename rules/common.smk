@@ -1,4 +1,4 @@
-"""The plan of the selected study, and helpers for the rules. Nothing here imports torch."""
+# The plan of the selected study, and helpers for the rules. Nothing here imports torch.
 
 import sys
 

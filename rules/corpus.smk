@@ -1,4 +1,4 @@
-"""Raw annotations to documents, and documents to per-period splits."""
+# Raw annotations to documents, and documents to per-period splits.
 
 
 rule prepare:

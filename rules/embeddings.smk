@@ -1,4 +1,4 @@
-"""Pretrained vectors and models, stored once per study, and frozen features, once per corpus."""
+# Pretrained vectors and models, stored once per study, and frozen features, once per corpus.
 
 
 rule store_embedding:

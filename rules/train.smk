@@ -1,4 +1,4 @@
-"""One job per (strategy, embedding, seed)."""
+# One job per (strategy, embedding, seed).
 
 
 rule train:

@@ -37,8 +37,6 @@ def run(
     if dry_run:
         _estimate(command)
         return
-    # First, so that a `--quiet` among the user's arguments wins.
-    command[3:3] = ["--quiet", "reason", "host"]
     if status := _wait_for(command):
         raise typer.Exit(status if status > 0 else 128 - status)
     selected = RESULTS / ".selected"
@@ -61,7 +59,8 @@ def snakemake_command(words: list[str]) -> list[str]:
         options = _with_shipped_profile(options, workflow_folder() / "slurm")
     targets = [str(RESULTS / name) if name in OUTPUT_OF else name for name in names]
     snakefile = str(workflow_folder() / "Snakefile")
-    return [sys.executable, "-m", "snakemake", "--snakefile", snakefile, *targets, *options]
+    defaults = ["--quiet", "reason", "host", "--snakefile", snakefile]  # Later options win.
+    return [sys.executable, "-m", "snakemake", *defaults, *targets, *options]
 
 
 def _with_study(options: list[str], study: str) -> list[str]:

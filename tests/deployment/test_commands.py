@@ -104,7 +104,7 @@ def test_a_job_waits_for_another_that_writes_the_same_checkpoints():
     ],
 )
 def test_run_tells_study_targets_and_snakemakes_arguments_apart(typed, passed):
-    assert snakemake_command(typed.split())[5:] == passed.split()
+    assert snakemake_command(typed.split())[8:] == passed.split()
 
 
 def test_run_uses_the_shipped_slurm_profile_unless_the_folder_has_its_own():

@@ -86,9 +86,10 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     documents = (run / "test.conll").read_text().strip().split("\n\n")
     words = [[row.split()[0] for row in document.splitlines()] for document in documents]
     (through_s3 / "text.txt").write_text("".join(" ".join(line) + "\n" for line in words))
-    tagged = shell(f"tempner tag {run} text.txt", through_s3).splitlines()
+    output = shell(f"tempner tag {run} text.txt", through_s3)
+    tagged = [json.loads(line) for line in output.splitlines() if not line.startswith("note:")]
     assert len(tagged) == len(words)
-    assert any(json.loads(line)["entities"] for line in tagged)
+    assert any(row["entities"] for row in tagged)
 
     # A changed setting retrains what it affects, on the data and embeddings that were pulled.
     pulled, prepared = trained(colleague), (colleague / "results/tiny/data").stat().st_mtime_ns
