@@ -11,17 +11,19 @@ from tempner.core.errors import TempnerError, did_you_mean
 from tempner.corpus.limits import LONGEST_LINE
 
 Row = dict[str, Any]
+Format = Literal["text", "jsonl"]
 _BLOCK = 1 << 16
 
 
 @dataclass
 class TextStream:
     name: str
-    format: Literal["text", "jsonl"] | None = None
+    format: Format | None = None
     """By default JSON Lines if the first line that is not blank opens a JSON object."""
     text_field: str = "text"
     output_field: str = "entities"
     encoding: str | None = None
+    _detected: Format | None = None
 
     def batches(self, stream: io.BufferedIOBase) -> Iterator[list[Row]]:
         """The rows that have arrived so far, one for each line, blank ones too."""
@@ -61,19 +63,25 @@ class TextStream:
                 return
             block = stream.read1(_BLOCK)
 
+    def _detect(self, line: str, where: str) -> Format:
+        opening = "".join(line[:100].split())
+        if not self._detected and (opening in ("[", "{") or opening.startswith('[{"')):
+            raise TempnerError(
+                "looks like one JSON document, not one object per line",
+                where=where,
+                remedy="Write it as JSON Lines, or give --format text.",
+            )
+        found: Format = "jsonl" if opening.startswith('{"') else "text"
+        if (self._detected, found) == ("text", "jsonl"):
+            remedy = "Remove the lines above it, or give --format text."
+            raise TempnerError("is JSON, after lines of plain text", where=where, remedy=remedy)
+        self._detected = self._detected or found
+        return self._detected
+
     def _row(self, line: str, where: str) -> Row:
         if "\0" in line:
             raise TempnerError("is not text", where=where, remedy="Unpack it, or give --encoding.")
-        if self.format is None and line.strip():
-            opening = "".join(line[:100].split())
-            if opening == "[" or opening.startswith('[{"') or opening == "{":
-                raise TempnerError(
-                    "looks like one JSON document, not one object per line",
-                    where=where,
-                    remedy="Write it as JSON Lines, or give --format text.",
-                )
-            self.format = "jsonl" if opening.startswith('{"') else "text"
-        if self.format != "jsonl" or not line.strip():
+        if not line.strip() or (self.format or self._detect(line, where)) == "text":
             return {self.text_field: line}
         try:
             row = json.loads(line)

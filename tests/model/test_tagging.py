@@ -84,6 +84,7 @@ def test_json_rows_keep_their_fields():
         (b'{"text": "a"}\n{"text": \n', "in:2: is not JSON"),
         (b'{"Text": "a"}\n', "in:1: has no text.*--text-field. Did you mean 'Text'"),
         (b'{"text": "a", "entities": []}\n', "in:1: .*--output-field"),
+        (b'// export\n{"text": "a"}\n', "in:2: is JSON, after lines of plain text"),
         (b'[{"text": "a"}]', "in:1: looks like one JSON document"),
         (b"a\ncaf\xe9\n", r"in:2: the bytes .*xe9.* are not utf-8.*--encoding"),
     ],
