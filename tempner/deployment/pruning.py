@@ -11,12 +11,12 @@ from tempner.study.plan import RESULTS, Plan
 def superseded(plan: Plan) -> dict[Path, str]:
     """Each file or folder that the plan has no use for, and what it is."""
     unfinished = [job for folder, job in plan.jobs.items() if not is_finished(folder)]
-    kinds = {
+    kinds: dict[str, tuple[str, set[Path | None]]] = {
         "corpus": ("corpus/*", {plan.corpus, plan.unlabelled}),
         "data": ("data/*", {plan.data}),
-        "embedding": ("embeddings/*", set(plan.assets)),
-        "features": ("features/*", set(plan.features)),
-        "run": ("runs/*/*/*", set(plan.jobs)),
+        "embedding": ("embeddings/*", {*plan.assets}),
+        "features": ("features/*", {*plan.features}),
+        "run": ("runs/*/*/*", {*plan.jobs}),
         "checkpoint": ("checkpoints/*", {job.checkpoints for job in unfinished}),
     }
     found = dict.fromkeys(_partial_writes(plan), "partial write")
