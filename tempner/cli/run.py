@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated
@@ -37,7 +38,9 @@ def run(
     if dry_run:
         _estimate(command)
         return
+    started = time.time()
     if status := _wait_for(command):
+        _repeat_errors(RESULTS, started)
         raise typer.Exit(status if status > 0 else 128 - status)
     selected = RESULTS / ".selected"
     if selected.is_file() and not {"-n", "--dry-run", "--dryrun"} & set(command):
@@ -91,6 +94,14 @@ def _wait_for(command: list[str]) -> int:
                 continue  # It got the signal too, and needs time to cancel its jobs.
 
 
+def _repeat_errors(results: Path, since: float) -> None:
+    """A step's plain message would otherwise lie far up, among Snakemake's."""
+    logs = [log for log in results.glob("*/logs/**/*.log") if log.stat().st_mtime >= since]
+    lines = (line for log in logs for line in log.read_text("utf-8", "replace").splitlines())
+    for error in sorted({line for line in lines if line.startswith("error: ")}):
+        print(error, file=sys.stderr)
+
+
 def _estimate(command: list[str]) -> None:
     done = subprocess.run(
         [*command, "--dry-run"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -104,7 +115,7 @@ def _estimate(command: list[str]) -> None:
         return
     jobs, sized = int(total[1]), _ESTIMATE.findall(done.stdout)
     training = sum(verb == "Training" for verb, _ in sized)
-    seconds = sum(int(time) for _, time in sized) + _SMALL_STEP_SECONDS * (jobs - len(sized))
+    seconds = sum(int(each) for _, each in sized) + _SMALL_STEP_SECONDS * (jobs - len(sized))
     cores = min(os.cpu_count() or 1, max(training, 1))
     print(f"{jobs} jobs to run, {training} of them training.")
     shared = f", or {_roughly(seconds / cores)} on {cores} cores" if cores > 1 else ""

@@ -41,6 +41,13 @@ def test_a_dry_run_counts_the_jobs_and_does_not_import_torch(project):
     assert output.startswith("10 jobs to run, 3 of them training.\nRoughly 1 min on one CPU core")
 
 
+def test_a_failed_run_ends_with_the_steps_own_message(project):
+    run = start("tempner run tiny table5.csv -- --config test_period=2030", project)
+    last_line = run.communicate()[0].splitlines()[-1]
+    assert run.returncode == 1
+    assert last_line.startswith("error: period '2030' holds no documents")
+
+
 def test_the_ilp_scheduler_starts_one_thread_jobs_within_the_gpus_share(project):
     write_study(project, seeds=2)
     (project / "workflow_scripts/train_run.py").write_text(PROBE)
