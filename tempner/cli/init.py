@@ -23,6 +23,7 @@ _COMMENTS = {
     "test_period": "A quarter of it chooses the best epoch; the rest is the test set.",
     "per_period": "`smallest` samples each period down to one size; `all` keeps every document.",
     "embeddings": "Such as glove-twitter, roberta-base, mbert, or characters (no download).",
+    "experiments": "`matrix` tests for drift. Also: controls, half_life, name_swap and more.",
     "seeds": "Each score is the mean of this many runs.",
 }
 
@@ -48,6 +49,7 @@ def init(
     from tempner.corpus.checks import check_corpus
     from tempner.corpus.proposing import propose_embedding, propose_periods
     from tempner.corpus.reading import read_corpus
+    from tempner.study.experiments import propose_experiments
     from tempner.study.loading import load_embeddings, validated
     from tempner.study.schema import Study
 
@@ -62,6 +64,7 @@ def init(
         "test_period": test,
         "per_period": "smallest",
         "embeddings": embedding or [propose_embedding(corpus.documents)],
+        "experiments": propose_experiments(len(training)),
         "seeds": seeds,
     }
     study = validated(Study, settings, "the proposed study")

@@ -124,3 +124,10 @@ EXPERIMENTS: dict[str, Experiment] = {
 }
 PAPER_EXPERIMENTS = ("strategies", "periods", "accumulation")
 NEED_ONE_PERIOD = ("base", "periods")
+
+
+def propose_experiments(training_periods: int) -> list[str]:
+    """The matrix too, where there are periods enough to measure a slope."""
+    if training_periods == 1:
+        return list(NEED_ONE_PERIOD)
+    return [*PAPER_EXPERIMENTS, *(["matrix"] if training_periods >= 3 else [])]

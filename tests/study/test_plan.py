@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from tempner.core.errors import TempnerError
+from tempner.study.experiments import propose_experiments
 from tempner.study.loading import load_embeddings, load_study, study_files
 from tempner.study.plan import load_plan
 from tempner.study.recipes import resolve
@@ -170,3 +171,11 @@ def test_overrides_merge_into_the_study():
 def test_the_papers_study_says_what_to_obtain():
     with pytest.raises(TempnerError, match=r"data/ttc.*zenodo"):
         load_plan({"study": "ttc"})
+
+
+@pytest.mark.parametrize("periods", [[2018], [2017, 2018], [2016, 2017, 2018]])
+def test_the_proposed_experiments_suit_the_number_of_periods(periods):
+    plan = tiny.plan(train_periods=periods, experiments=propose_experiments(len(periods)))
+    assert {"base", "period_2018"} <= folders(plan).keys()
+    assert ("finetune" in folders(plan)) == (len(periods) > 1)
+    assert ("matrix_2019" in folders(plan)) == (len(periods) > 2)
