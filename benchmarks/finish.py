@@ -1,10 +1,11 @@
-"""Time to a finished model on one BTC period, and its validation F1, for three trainers."""
+"""Time to a finished model on one BTC period, and its validation F1, for each trainer."""
 
 import argparse
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -16,8 +17,8 @@ from tempner.core.errors import plain_errors
 from tempner.model.device import dedicate_process
 
 
-def _tempner(workload: Workload, seed: int, scratch: Path) -> tuple[float, int]:
-    history = workload.trainer(seed).fit(scratch / "checkpoint.safetensors")
+def _tempner(workload: Workload, seed: int, scratch: Path, mixed: bool = True) -> tuple[float, int]:
+    history = workload.trainer(seed, mixed_precision=mixed).fit(scratch / "checkpoint.safetensors")
     return max(epoch.validation_f1 for epoch in history), len(history)
 
 
@@ -31,6 +32,7 @@ def _flair(workload: Workload, seed: int, scratch: Path) -> tuple[float, int]:
 
 TRAINERS: dict[str, Callable[[Workload, int, Path], tuple[float, int]]] = {
     "tempner": _tempner,
+    "float32": partial(_tempner, mixed=False),
     "plain": _plain,
     "flair": _flair,
 }

@@ -40,8 +40,9 @@ class FlairRival:
         flair.device = workload.device
         random.seed(seed)
         torch.manual_seed(seed)
-        self.train, self.validation = map(sentences_of, (workload.train, workload.validation))
-        tokens = sorted({t for d in workload.train + workload.validation for t in d.tokens})
+        parts = (workload.train, workload.validation, workload.unseen)
+        self.train, self.validation, self.unseen = map(sentences_of, parts)
+        tokens = sorted({token for part in parts for d in part for token in d.tokens})
         characters = _dictionary(sorted(set("".join(tokens))), add_unk=True)
         spelling = CharacterEmbeddings(characters, char_embedding_dim=32, hidden_size_char=64)
         labels = _dictionary(workload.types, add_unk=False)
@@ -71,7 +72,7 @@ class FlairRival:
 
     def tag(self) -> None:
         self.tagger.eval()
-        self.tagger.predict(self.validation, mini_batch_size=32, label_name="predicted")
+        self.tagger.predict(self.unseen, mini_batch_size=32, label_name="predicted")
 
     def fit(self, folder: Path) -> tuple[float, int]:
         """The published recipe: SGD at 0.1, halved on plateaus, for up to 150 epochs."""

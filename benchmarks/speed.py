@@ -28,7 +28,7 @@ from tempner.model.device import choose_device, dedicate_process, describe_devic
 
 # Forward and backward through both LSTMs, for a token of average length.
 FLOP_PER_TOKEN = 6.2e6
-_FLAIR_DOCUMENTS = 256
+_FLAIR_DOCUMENTS = 192
 _SGEMM_SIZE, _SGEMM_REPEATS = 1024, 5
 
 
@@ -47,17 +47,18 @@ def _sgemm(device: torch.device) -> dict[str, Callable[[], object]]:
 
 def measure(workload: Workload, rounds: int) -> dict[str, float]:
     """Medians over interleaved rounds, after one round to warm up."""
-    trainer, epochs = workload.trainer(seed=1), count()
-    # Flair's batches are random, so a part of the period gives its rate in a part of the time.
+    trainer, exact = workload.trainer(seed=1), workload.trainer(seed=1, mixed_precision=False)
+    # Flair trains on random batches, so a part of the period gives its rate in a part of the time.
     fewer = replace(workload, train=workload.train[:_FLAIR_DOCUMENTS])
-    rival = FlairRival(fewer, seed=1)
-    sentences = [document.tokens for document in workload.validation]
-    tagged, flop = count_tokens(workload.validation), 2 * _SGEMM_SIZE**3 * _SGEMM_REPEATS
+    rival, epochs = FlairRival(fewer, seed=1), count()
+    sentences = [document.tokens for document in workload.unseen]
+    trained, flop = count_tokens(workload.train), 2 * _SGEMM_SIZE**3 * _SGEMM_REPEATS
     tasks: dict[str, tuple[float, Callable[[], object]]] = {
-        "train": (count_tokens(workload.train), lambda: trainer.train_epoch(next(epochs))),
+        "train": (trained, lambda: trainer.train_epoch(next(epochs))),
         "flair_train": (count_tokens(fewer.train), rival.train_epoch),
-        "tag": (tagged, lambda: trainer.model.predict(sentences)),
-        "flair_tag": (tagged, rival.tag),
+        "float32_train": (trained, lambda: exact.train_epoch(next(epochs))),
+        "tag": (count_tokens(workload.unseen), lambda: trainer.model.predict(sentences)),
+        "flair_tag": (count_tokens(fewer.unseen), rival.tag),
         **{name: (flop, work) for name, work in _sgemm(workload.device).items()},
     }
     rates = [
@@ -75,6 +76,9 @@ def measure(workload: Workload, rounds: int) -> dict[str, float]:
         "train_vs_flair": ratio("train", "flair_train"),
         "tag_vs_flair": ratio("tag", "flair_tag"),
         "share_of_limit": ratio("train", "limit"),
+        "float32_train_vs_flair": ratio("float32_train", "flair_train"),
+        "float32_share_of_limit": ratio("float32_train", "limit"),
+        "mixed_precision": trainer.mixed_precision,
         **{f"{k}_tokens_per_second": round(v) for k, v in medians.items() if "sgemm" not in k},
         **{f"{k}_gflops": round(v / 1e9, 1) for k, v in medians.items() if "sgemm" in k},
     }
@@ -84,13 +88,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     dedicate_process(threads=1)
     device = choose_device(arguments.device)
     with tempfile.TemporaryDirectory() as scratch:
         workload = latest_period(btc_plan(), Path(scratch), device)
-        random_vectors(workload.train + workload.validation, workload.vectors)
+        random_vectors(workload.train + workload.unseen, workload.vectors)
         figures = {**measure(workload, arguments.rounds), "device": describe_device(device)}
     lines = "\n".join(f"{name:32}{value}" for name, value in figures.items())
     print(json.dumps(figures) if arguments.json else lines)

@@ -31,6 +31,8 @@ WIDTH = 50
 class Workload:
     train: list[Document]
     validation: list[Document]
+    unseen: list[Document]
+    """Another period, to be tagged."""
     types: list[str]
     vectors: Path
     device: torch.device
@@ -48,10 +50,11 @@ class Workload:
         model.extend([document.tokens for document in self.train])
         return model
 
-    def trainer(self, seed: int) -> Trainer:
+    def trainer(self, seed: int, *, mixed_precision: bool = True) -> Trainer:
         model = self.model(seed)
         objective = Objective(model, [Example(document) for document in self.train])
-        return Trainer(model, objective, self.validation, Training(), seed)
+        settings = Training(mixed_precision=mixed_precision)
+        return Trainer(model, objective, self.validation, settings, seed)
 
 
 def btc_plan() -> Plan:
@@ -65,8 +68,8 @@ def btc_plan() -> Plan:
 
 def latest_period(plan: Plan, vectors: Path, device: torch.device) -> Workload:
     splits = Splits(plan.data)
-    train = splits.part(train_part(plan.study.train_periods[-1]))
-    return Workload(train, splits.part(VALIDATION), splits.types, vectors, device)
+    unseen, train = (splits.part(train_part(period)) for period in plan.study.train_periods[-2:])
+    return Workload(train, splits.part(VALIDATION), unseen, splits.types, vectors, device)
 
 
 def glove(plan: Plan) -> Path:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from seqeval.metrics.sequence_labeling import get_entities
 from seqeval.scheme import IOB2, Tokens
 
 from tempner.core.errors import TempnerError
@@ -43,6 +42,9 @@ def score(
 
 def entities_of(tags: Sequence[str]) -> list[tuple[str, int, int]]:
     """Type, first token and last token, by conlleval's rules. IOB1 and BIOES work too."""
+    # It brings in scikit-learn, a second that no training job should spend.
+    from seqeval.metrics.sequence_labeling import get_entities
+
     return list(get_entities(list(tags)))
 
 

@@ -76,12 +76,7 @@ class WordEncoder(nn.Module):
         mask = torch.tensor(
             [[1] * len(w) + [0] * (longest - len(w)) for w in windows], device=device
         )
-        # Cached features stay in single precision, so that every device fills the same cache.
-        mixed = not self.frozen and device.type == "cuda" and torch.cuda.is_bf16_supported(False)
-        with torch.autocast("cuda" if mixed else "cpu", torch.bfloat16, enabled=mixed):
-            output = self.model(
-                input_ids=ids, attention_mask=mask, output_hidden_states=self.frozen
-            )
+        output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=self.frozen)
         layers = output.hidden_states if self.frozen else [output.last_hidden_state]
         return torch.stack([layer[rows, places].float() for layer in layers]).mean(dim=0)
 

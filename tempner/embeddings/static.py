@@ -1,6 +1,7 @@
 """Static vectors, parsed once and memory-mapped from then on."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -47,9 +48,9 @@ class StaticVectors:
     def words_for(self, tokens: Sequence[str]) -> list[str]:
         """Each token's entry: itself, in lower case, or without `#`. Failing all, lower case."""
         choices = [(t, t.lower(), _PLACEHOLDERS.get(t) or t.lower().lstrip("#")) for t in tokens]
-        known = self._rows.find([word for words in choices for word in words]).reshape(-1, 3) >= 0
-        best = np.where(known.any(axis=1), known.argmax(axis=1), 1)
-        return [words[index] for words, index in zip(choices, best, strict=True)]
+        distinct = list({word for words in choices for word in words})
+        known = set(compress(distinct, self._rows.find(distinct) >= 0))
+        return [next(filter(known.__contains__, words), words[1]) for words in choices]
 
     def look_up(self, words: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
         """Vectors [words, width], and which of them exist."""

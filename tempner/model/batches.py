@@ -82,11 +82,12 @@ class Dataset:
         self.pretrained: tuple[Tensor, Tensor] | None = None
         self.features: Tensor | None = None
 
-    def spell(self, rows: Sequence[Sequence[int]]) -> None:
-        """Set each form's character rows."""
-        table = np.zeros((2, len(rows), LONGEST_SPELLING), dtype=np.int32)
-        for place, characters in enumerate(rows):
-            table[:, place, : len(characters)] = characters, characters[::-1]
+    def spell(self, rows: Sequence[int]) -> None:
+        """Set the character rows of all forms' spellings, one form after another."""
+        table = np.zeros((2, len(self.forms), LONGEST_SPELLING), dtype=np.int32)
+        filled = np.arange(LONGEST_SPELLING) < self._spelt[:, None]
+        table[0][filled] = rows
+        table[1][::-1][filled[::-1]] = rows[::-1]
         self._characters = torch.from_numpy(table).to(self.device)
 
     def in_order_of_length(self, tokens_per_batch: int) -> Iterator[Indices]:

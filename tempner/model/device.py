@@ -1,14 +1,11 @@
 """Where a job computes, and how its process is set up."""
 
-import ctypes
 import os
 import platform
 
 import torch
 
 from tempner.core.errors import TempnerError
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def choose_device(name: str | None = None) -> torch.device:
@@ -29,14 +26,16 @@ def dedicate_process(threads: int) -> None:
     torch.set_num_threads(threads)
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     torch.set_flush_denormal(True)
-    if platform.libc_ver()[0] == "glibc":
-        # Keep the LSTM's workspaces, instead of faulting their pages in again for every batch.
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
 
 
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     return str(torch.cpu.get_capabilities().get("cpu_name") or platform.machine())
+
+
+def bfloat16_pays(device: torch.device, *, encoder: bool = False) -> bool:
+    """Only in hardware. On a GPU, LSTMs this small wait for kernel launches, not arithmetic."""
+    if device.type == "cuda":
+        return encoder and torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))

@@ -88,7 +88,7 @@ class Model:
     def encode(self, sentences: Sequence[Sentence]) -> Dataset:
         data = Dataset(sentences, self.device)
         if self.spec.characters:
-            data.spell([self.characters.rows(spelling(form)) for form in data.forms])
+            data.spell(self.characters.rows("".join(map(spelling, data.forms))))
         if self.spec.word_width:
             words = self.words_for(data.forms)
             data.word_rows = torch.tensor(self.words.rows(words), device=self.device)

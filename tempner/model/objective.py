@@ -39,14 +39,15 @@ class Objective(nn.Module):
             self.period_head = nn.Linear(self.network.state_width, periods).to(device)
         self.unknown_rates = _unknown_rates(model, seen or self.data.sentences)
 
-    def forward(self, chosen: Indices) -> Tensor:
+    def forward(self, chosen: Indices, *, mixed_precision: bool = False) -> Tensor:
         """Each chosen example's loss [batch]."""
         batch = self.data.batch(chosen)
         if self.training and batch.word_rows is not None:
             rates = self.unknown_rates[batch.word_rows]
             rows = batch.word_rows.masked_fill(torch.rand_like(rates) < rates, UNKNOWN)
             batch = replace(batch, word_rows=rows)
-        states = self.network(batch)
+        with torch.autocast(batch.mask.device.type, torch.bfloat16, enabled=mixed_precision):
+            states = self.network(batch).float()
         emissions = self.network.emissions(states)
         losses: Tensor = -self.network.crf(emissions, self.tags[batch.tokens], batch.mask, "none")
         examples = torch.from_numpy(chosen).to(losses.device, non_blocking=True)

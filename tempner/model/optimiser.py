@@ -5,62 +5,74 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
+# The function behind `torch.optim.Adam`, whose class spends over a second importing the compiler.
+from torch.optim.adam import adam
+
 from tempner.study.recipes import Training
 
 
 class Optimiser:
     def __init__(self, module: nn.Module, settings: Training) -> None:
         self._settings = settings
-        named = dict(module.named_parameters())
-        self._sparse = [p for name, p in named.items() if name.endswith(".words.weight")]
-        encoder = [p for name, p in named.items() if ".encoder." in name]
-        special = {id(p) for p in self._sparse + encoder}
-        own = [p for p in named.values() if id(p) not in special]
-        self._dense = own + encoder
-        rate = settings.learning_rate
-        groups = [
-            {"params": own, "lr": rate},
-            {"params": encoder, "lr": settings.encoder_learning_rate},
-        ]
-        self._optimisers: list[torch.optim.Optimizer]
-        if settings.optimizer == "sgd":
-            self._optimisers = [torch.optim.SGD([*groups, {"params": self._sparse, "lr": rate}])]
-        else:
-            self._optimisers = [torch.optim.Adam(groups, fused=True)]
-            if self._sparse:
-                self._optimisers.append(torch.optim.SparseAdam(self._sparse, lr=rate))
-        self._groups = [(g, g["lr"]) for o in self._optimisers for g in o.param_groups]
+        self._weights = dict(module.named_parameters())
+        self._moments: dict[str, Tensor] = {}
+        """Adam's mean and mean square of each weight's gradient, stacked."""
 
-    def step(self, rate_factor: float) -> None:
-        gradients = [p.grad for p in self._dense if p.grad is not None]
-        for table in self._sparse:
-            assert table.grad is not None
-            table.grad = table.grad.coalesce()
-            gradients.append(table.grad.values())
-        norm = nn.utils.get_total_norm(gradients, foreach=True)
-        torch._foreach_mul_(gradients, (self._settings.clip / (norm + 1e-6)).clamp(max=1))
-        for group, rate in self._groups:
-            group["lr"] = rate * rate_factor
-        for optimiser in self._optimisers:
-            optimiser.step()
-            optimiser.zero_grad()
+    @torch.no_grad()
+    def step(self, number: int, rate_factor: float = 1) -> None:
+        """Take a phase's nth step, counted from 1, and clear the gradients."""
+        settings = self._settings
+        gradients, rows = {}, {}
+        for name, weight in self._weights.items():
+            if weight.grad is not None and weight.grad.is_sparse:
+                sparse = weight.grad.coalesce()
+                gradients[name], rows[name] = sparse.values(), sparse.indices()[0]
+            elif weight.grad is not None:
+                gradients[name] = weight.grad
+            weight.grad = None
+        norm = nn.utils.get_total_norm(gradients.values(), foreach=True)
+        torch._foreach_mul_([*gradients.values()], (settings.clip / (norm + 1e-6)).clamp(max=1))
+        for name, gradient in gradients.items():
+            rate = settings.encoder_learning_rate if ".encoder." in name else settings.learning_rate
+            whole = [self._weights[name], *self._moments_of(name)]
+            used = [tensor[rows[name]] for tensor in whole] if name in rows else whole
+            self._update(used, gradient, rate * rate_factor, number)
+            if name in rows:
+                for tensor, part in zip(whole, used, strict=True):
+                    tensor[rows[name]] = part
 
     def state_dict(self) -> dict[str, Tensor]:
-        return {
-            f"{number}.{parameter}.{name}": torch.as_tensor(value)
-            for number, optimiser in enumerate(self._optimisers)
-            for parameter, state in optimiser.state_dict()["state"].items()
-            for name, value in state.items()
-            if value is not None
-        }
+        return self._moments
 
     def load_state_dict(self, tensors: Mapping[str, Tensor]) -> None:
-        states = [optimiser.state_dict() for optimiser in self._optimisers]
-        for key, value in tensors.items():
-            number, parameter, name = key.split(".")
-            # SparseAdam counts its steps in a plain integer.
-            plain = not value.is_floating_point()
-            state = states[int(number)]["state"].setdefault(int(parameter), {})
-            state[name] = int(value) if plain else value.clone()
-        for optimiser, state in zip(self._optimisers, states, strict=True):
-            optimiser.load_state_dict(state)
+        self._moments = dict(tensors)
+
+    def _moments_of(self, name: str) -> tuple[Tensor, ...]:
+        if self._settings.optimizer == "sgd":
+            return ()
+        if name not in self._moments:
+            self._moments[name] = self._weights[name].new_zeros(2, *self._weights[name].shape)
+        return self._moments[name].unbind()
+
+    @staticmethod
+    def _update(tensors: list[Tensor], gradient: Tensor, rate: float, number: int) -> None:
+        weight, *moments = tensors
+        if not moments:
+            weight.sub_(gradient, alpha=rate)
+            return
+        adam(
+            [weight],
+            [gradient.contiguous()],
+            moments[:1],
+            moments[1:],
+            [],
+            [torch.full((), number - 1.0, device=weight.device)],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=rate,
+            weight_decay=0,
+            eps=1e-8,
+            maximize=False,
+        )

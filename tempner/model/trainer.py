@@ -15,6 +15,7 @@ from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import digest
 from tempner.core.tags import spans_of
+from tempner.model.device import bfloat16_pays
 from tempner.model.model import Model
 from tempner.model.objective import Objective
 from tempner.model.optimiser import Optimiser
@@ -44,6 +45,12 @@ def epochs_since_best(history: Sequence[Epoch]) -> int:
     return len(scores) - 1 - scores.index(max(scores)) if any(scores) else 0
 
 
+def uses_mixed_precision(model: Model, settings: Training) -> bool:
+    """Weights, updates, the CRF, validation and tagging stay in single precision regardless."""
+    only_encoder = model.spec.tuned_encoder and not model.spec.network.word_hidden
+    return settings.mixed_precision and bfloat16_pays(model.device, encoder=only_encoder)
+
+
 class Trainer:
     def __init__(
         self,
@@ -54,6 +61,7 @@ class Trainer:
         seed: object,
     ) -> None:
         self.model, self.objective, self.settings, self.seed = model, objective, settings, seed
+        self.mixed_precision = uses_mixed_precision(model, settings)
         self.history: list[Epoch] = []
         self._validation = model.encode([document.tokens for document in validation])
         self._gold = [set(document.spans) for document in validation]
@@ -97,9 +105,9 @@ class Trainer:
         total = torch.zeros((), device=self.model.device)
         self.objective.train()
         for step, chosen in enumerate(batches, epoch * len(batches) + 1):
-            losses = self.objective(chosen)
+            losses = self.objective(chosen, mixed_precision=self.mixed_precision)
             losses.mean().backward()
-            self._optimiser.step(decay * min(1, step / max(settings.warmup_steps, 1)))
+            self._optimiser.step(step, decay * min(1, step / max(settings.warmup_steps, 1)))
             self._update_average(step)
             total += losses.detach().sum()
         loss = total.item() / len(data.lengths)

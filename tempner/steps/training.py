@@ -18,7 +18,7 @@ from tempner.model.device import choose_device, dedicate_process, describe_devic
 from tempner.model.model import Model
 from tempner.model.schedule import ScheduleRunner
 from tempner.model.storage import save_model
-from tempner.model.trainer import Epoch, epochs_since_best
+from tempner.model.trainer import Epoch, epochs_since_best, uses_mixed_precision
 from tempner.study.fingerprints import describe
 from tempner.study.finished import METRICS, input_contents, predictions_name
 from tempner.study.loading import workflow_folder
@@ -31,13 +31,14 @@ log = logging.getLogger(__name__)
 def train_run(job: Job, threads: int = 1) -> None:
     dedicate_process(threads)
     started, device, schedule = time.process_time(), choose_device(), job.schedule
-    provenance = _provenance(device, threads)
     log.info(
         "%s with %s, seed %d, on %s", job.run.strategy, job.run.embedding, job.run.seed, device
     )
     runner = ScheduleRunner(job, device)
     inputs = input_contents(job)
     model, phases = runner.run()
+    mixed = uses_mixed_precision(model, job.training)
+    provenance = _provenance(device, threads) | {"precision": "bfloat16" if mixed else "float32"}
     validation = [p.validation for p in schedule.phases if isinstance(p, Train)][-1]
     seen = runner.seen(len(schedule.phases))
     with atomic_path(job.run.folder) as scratch:
@@ -81,7 +82,8 @@ def _evaluate(model: Model, documents: Sequence[Document], predictions: Path) ->
         for d, tags in zip(documents, predicted, strict=True)
     )
     write_text(predictions, "".join(f"{sentence}\n" for sentence in sentences))
-    return score([document.tags for document in documents], predicted)
+    # Both sides are well-formed IOB2, on which strict scoring is conlleval's.
+    return score([document.tags for document in documents], predicted, strict=True)
 
 
 def _write_history(path: Path, phases: Sequence[Sequence[Epoch]], first: int) -> None:

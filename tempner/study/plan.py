@@ -155,7 +155,8 @@ class Plan:
                 RECIPE_VERSION,
                 self.data.name,
                 [[folder.name for folder in assets.values()], embedding.uses_characters, tuned],
-                [network.model_dump(), training.model_dump()],
+                # Defaults are left out, so that a new setting does not retrain stored studies.
+                [settings.model_dump(exclude_defaults=True) for settings in (network, training)],
                 seed,
                 phases,
             ]

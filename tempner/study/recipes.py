@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from tempner.core.settings import Settings
 from tempner.study.embeddings import Embedding
 
-# Raise this whenever the same settings would train another model: every run is then redone.
+# Raise this whenever the same settings would train another model, or a default changes.
 RECIPE_VERSION = 1
 
 Recipe = Literal["fast", "paper"]
@@ -39,10 +39,12 @@ class Training(Settings):
     average_steps: NonNegativeInt = 100
     """Validate and keep a running average of the weights, over about this many steps."""
     clip: PositiveFloat = 5.0
+    mixed_precision: bool = True
+    """Multiply in bfloat16 while training, on hardware where that is faster."""
 
 
 _Changes = tuple[dict[str, Any], dict[str, Any]]
-_SGD = {"optimizer": "sgd", "average_steps": 0}
+_SGD = {"optimizer": "sgd", "average_steps": 0, "mixed_precision": False}
 _LAMPLE: _Changes = (
     {},
     _SGD | {"learning_rate": 0.01, "batch_size": 1, "max_epochs": 100, "patience": 15},

@@ -1,10 +1,13 @@
 """The tuned network and optimiser against PyTorch's and pytorch-crf's plain ways."""
 
+import copy
+
 import numpy as np
 import pytest
 import torch
 
 from benchmarks.plain import PlainTagger
+from tempner.model.device import bfloat16_pays
 from tempner.model.objective import Objective
 from tempner.model.optimiser import Optimiser
 from tempner.study.phases import Example
@@ -48,6 +51,21 @@ def test_losses_and_gradients_equal_the_plain_networks(model):
     assert not expected
 
 
+@pytest.mark.skipif(not bfloat16_pays(tiny.CPU), reason="this CPU has no bfloat16")
+def test_mixed_precision_agrees_to_the_precision_of_bfloat16():
+    model = tiny.model(TRAIN, WORDS)
+    objective = Objective(model, [Example(d) for d in TRAIN])
+    exact, mixed = (objective(np.arange(len(TRAIN)), mixed_precision=on) for on in (False, True))
+    assert not torch.equal(exact, mixed)
+    torch.testing.assert_close(mixed, exact, atol=0, rtol=2e-3)
+    gradients = (
+        torch.autograd.grad(loss.sum(), list(objective.parameters())) for loss in (exact, mixed)
+    )
+    for expected, found in zip(*gradients, strict=True):
+        assert found.dtype == torch.float32
+        assert (found - expected).to_dense().norm() < 0.02 * expected.to_dense().norm()
+
+
 def test_decoded_tags_equal_the_plain_networks(model):
     model.network.emissions.weight.data *= 10  # so that the words decide, and not the transitions
     found = model.predict([d.tokens for d in TRAIN + NEW])
@@ -81,6 +99,25 @@ def test_a_clipped_sparse_step_equals_the_dense_one(model):
     torch.optim.SGD(plain.parameters(), lr=0.1).step()
     torch.testing.assert_close(model.network.words.weight, plain.words.weight)
     torch.testing.assert_close(model.network.emissions.weight, plain.emissions.weight)
+
+
+def test_adam_equals_pytorchs_and_leaves_unused_word_vectors_alone(model):
+    objective = Objective(model, [Example(d) for d in TRAIN])
+    twin = copy.deepcopy(objective)
+    table, *dense = twin.network.words.weight, *twin.parameters()
+    theirs = [
+        torch.optim.SparseAdam([table], lr=0.01, eps=1e-12),
+        torch.optim.Adam([weight for weight in dense if weight is not table], lr=0.01),
+    ]
+    ours = Optimiser(objective, Training(learning_rate=0.01, clip=1e9))
+    for number, chosen in enumerate(map(np.array, ([0, 2], [1, 3], [0])), 1):
+        objective(chosen).mean().backward()
+        for mine, other in zip(objective.parameters(), twin.parameters(), strict=True):
+            other.grad = mine.grad.clone()
+        ours.step(number)
+        for optimiser in theirs:
+            optimiser.step()
+    torch.testing.assert_close(objective.state_dict(), twin.state_dict(), atol=2e-4, rtol=0)
 
 
 def test_an_epoch_holds_each_sentence_once_in_batches_of_similar_length(model):

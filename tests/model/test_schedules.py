@@ -8,6 +8,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from tempner import score
 from tempner.core.document import write_documents
 from tempner.core.errors import TempnerError
 from tempner.corpus.splits import Splits
@@ -33,7 +34,7 @@ def phases(monkeypatch):
                 "loss weights": trainer.objective.weights.tolist(),
                 "periods": trainer.objective.period_head and trainer.objective.periods.tolist(),
                 "singletons": int(trainer.objective.unknown_rates.count_nonzero()),
-                "optimiser": trainer._optimiser.state_dict(),
+                "optimiser": dict(trainer._optimiser.state_dict()),
             }
         )
         return fit(trainer, checkpoint)
@@ -156,6 +157,7 @@ def test_a_run_folder_holds_what_the_contract_says(recipe):
     assert [tuple(row[:2]) for row in rows] == [
         p for d in test for p in zip(d.tokens, d.tags, strict=True)
     ]
+    assert tiny.metrics(folder)["f1"] == score(*([[row[n] for row in rows]] for n in (1, 2)))["f1"]
     header, *history = (line.split(",") for line in (folder / "history.csv").read_text().split())
     assert header[:4] == ["phase", "epoch", "loss", "validation_f1"]
     assert float(history[-1][2]) < float(history[0][2])

@@ -30,10 +30,10 @@ def train_until(job, folder, place=None, call=0):
         owner, name = PLACES[place]
         real, calls = getattr(owner, name), iter(range(1, 10**9))
 
-        def fatal(*arguments):
+        def fatal(*arguments, **named):
             if next(calls) == call:
                 os.kill(os.getpid(), signal.SIGKILL)
-            return real(*arguments)
+            return real(*arguments, **named)
 
         setattr(owner, name, fatal)
     with chdir(folder):
@@ -42,7 +42,7 @@ def train_until(job, folder, place=None, call=0):
 
 def in_a_new_process(job, *when):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tempner.steps.training", "torch._dynamo"])
+    context.set_forkserver_preload(["tempner.steps.training"])
     process = context.Process(target=train_until, args=(job, Path.cwd(), *when))
     process.start()
     process.join()
