@@ -20,3 +20,5 @@ rule default:
     input:
         rules.all.input,
     localrule: True
+    message:
+        "The study is up to date"

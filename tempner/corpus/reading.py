@@ -42,11 +42,11 @@ def _without_cycle_collection() -> Iterator[None]:
 
 
 @_without_cycle_collection()
-def read_corpus(paths: Sequence[Path], options: ReadOptions | None = None) -> Corpus:
+def read_corpus(paths: Sequence[str | Path], options: ReadOptions | None = None) -> Corpus:
     """Read annotated files and folders. Bad input raises `TempnerError`."""
     reading = Reading(options or ReadOptions())
-    paths = _existing(paths, missing_data_remedy(reading.options.format))
-    annotations = list(_all_dated_or_none(_prepared(batches(paths, reading), reading), reading))
+    files = _existing(paths, missing_data_remedy(reading.options.format))
+    annotations = list(_all_dated_or_none(_prepared(batches(files, reading), reading), reading))
     if not annotations:
         why = "; ".join(reading.notes.lines())
         cause = f"holds no annotated documents ({why})" if why else "holds no annotated documents"
@@ -66,7 +66,7 @@ def read_unlabelled(paths: Sequence[Path], options: ReadOptions | None = None) -
     return to_documents(annotations, reading.notes)
 
 
-def _existing(given: Sequence[Path], remedy: str | None = None) -> list[Path]:
+def _existing(given: Sequence[str | Path], remedy: str | None = None) -> list[Path]:
     paths = [Path(given)] if isinstance(given, str | Path) else [Path(path) for path in given]
     if not paths:
         raise TempnerError("no file or folder was given to read")

@@ -1,6 +1,7 @@
 """Saved models: `model.safetensors` and `model.json`, never pickles."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,11 @@ from typing import Any
 import torch
 from pydantic import ValidationError
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from tempner.core.errors import TempnerError
-from tempner.core.files import damaged, read_json, write_bytes, write_json
+from tempner.core.files import atomic_path, damaged, read_json, write_json
 from tempner.embeddings.assets import read_manifest
 from tempner.model.model import Model, Pretrained
 from tempner.model.spec import ModelSpec
@@ -24,10 +25,24 @@ DESCRIPTION = "model.json"
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor]) -> None:
-    # Copies, since safetensors refuses weights that share memory, as a GPU's LSTM weights do.
-    write_bytes(
-        path, save({k: v.detach().to("cpu", copy=True).contiguous() for k, v in tensors.items()})
-    )
+    """Straight to the file: the state of a fine-tuned encoder is gigabytes."""
+    separate, storages = {}, set()
+    for name, tensor in tensors.items():
+        # Safetensors refuses weights that share memory, as tied ones do.
+        storage = tensor.untyped_storage().data_ptr()
+        separate[name] = tensor.detach().to("cpu", copy=storage in storages).contiguous()
+        storages.add(storage)
+    with atomic_path(path) as scratch:
+        scratch.touch()
+        permissions = scratch.stat().st_mode
+        try:
+            save_file(separate, scratch)
+        except SafetensorError as error:
+            if not (number := re.search(r"os error (\d+)", str(error))):
+                raise
+            raise OSError(int(number[1]), os.strerror(int(number[1]))) from error
+        # Some releases write a file that only its owner can read.
+        scratch.chmod(permissions)
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:

@@ -1,9 +1,9 @@
 """Jobs that are killed, or whose disk fails them."""
 
-import errno
 import logging
 import multiprocessing
 import os
+import resource
 import signal
 from contextlib import chdir
 from pathlib import Path
@@ -95,20 +95,16 @@ def test_a_resumed_job_does_not_repeat_finished_epochs(caplog):
     assert [m.split(":")[0] for m in caplog.messages if "loss" in m] == ["epoch 3"]
 
 
-def test_a_full_disk_damages_nothing_and_the_job_resumes(monkeypatch):
+def test_a_full_disk_damages_nothing_and_the_job_resumes():
     job, expected = unbroken(tiny.prepared(), "base")
-    write, calls = Path.write_bytes, iter(range(1, 99))
-
-    def fill_up(path, content):
-        if next(calls) < 2:
-            return write(path, content)
-        write(path, content[:100])
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", fill_up)
-        with pytest.raises(TempnerError, match=r"No space left.*Free some space"):
+    in_a_new_process(job, "step", 15)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        with pytest.raises(TempnerError, match=r"could not be written.*Free some space"):
             train_run(job)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     (checkpoint,) = job.checkpoints.iterdir()
     assert len(trainer.read_tensors(checkpoint)["history/epochs"]) == 1
     train_run(job)

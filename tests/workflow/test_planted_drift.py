@@ -1,0 +1,38 @@
+"""Really trained models find the drift that was planted, and none where there is none."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from tempner.analysis.drift import drift_by_embedding
+from tempner.analysis.results import Results
+from tempner.corpus.demo import DemoSettings, generate_annotations
+from tempner.steps.training import train_run
+from tests import tiny
+
+
+@pytest.mark.parametrize(
+    ("drift", "shuffled", "verdict"),
+    [(0.3, False, "drift"), (0, False, "not detected"), (0.3, True, "not detected")],
+)
+def test_the_verdict_follows_the_planted_drift(drift, shuffled, verdict):
+    rows = list(generate_annotations(DemoSettings(drift=drift, documents_per_year=250)))
+    dates = [row["date"] for row in rows]
+    if shuffled:
+        random.Random(0).shuffle(dates)
+    lines = (json.dumps(row | {"date": date}) for row, date in zip(rows, dates, strict=True))
+    Path("posts.jsonl").write_text("\n".join(lines))
+    plan = tiny.prepared(
+        corpus={"paths": "posts.jsonl"},
+        train_periods=list(range(2014, 2019)),
+        experiments=["matrix"],
+        # So that p does not depend on whether this CPU has bfloat16.
+        training=tiny.SETTINGS["training"] | {"max_epochs": 5, "mixed_precision": False},
+    )
+    for job in plan.jobs.values():
+        train_run(job)
+    found = drift_by_embedding(Results(plan))["characters"]
+    assert found.verdict == verdict
+    assert (found.f1_lost_per_year > 1.5) == (verdict == "drift")
