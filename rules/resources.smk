@@ -34,8 +34,7 @@ def sized_resources(size_of, fills_gpu=lambda wildcards: False):
 
 
 def tunes_encoder(wildcards):
-    encoder = job_of(wildcards).embedding.encoder
-    return bool(encoder and encoder.finetune)
+    return job_of(wildcards).embedding.tunes_encoder
 
 
 TRAINING_RESOURCES = sized_resources(

@@ -106,7 +106,7 @@ class ScheduleRunner:
         job, embedding = self.job, self.job.embedding
         for asset in job.assets.values():
             read_manifest(asset)
-        tuned = bool(embedding.encoder and embedding.encoder.finetune)
+        tuned = embedding.tunes_encoder
         pretrained = Pretrained(job.assets, self.device, tuned_encoder=tuned, cache=job.features)
         word_width = 0 if embedding.contextual else _UNPRETRAINED_WORD_WIDTH
         spec = ModelSpec(

@@ -102,6 +102,10 @@ class Embedding(Settings):
         return self.flair is not None or self.encoder is not None
 
     @property
+    def tunes_encoder(self) -> bool:
+        return self.encoder is not None and self.encoder.finetune
+
+    @property
     def uses_characters(self) -> bool:
         return not self.contextual if self.characters is None else self.characters
 

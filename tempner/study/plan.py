@@ -148,7 +148,7 @@ class Plan:
     ) -> Path:
         study, name = self.study, self._owners[schedule]
         network, training = resolve(study.recipe, embedding, study.network, study.training)
-        tuned = bool(embedding.encoder and embedding.encoder.finetune)
+        tuned = embedding.tunes_encoder
         phases = fingerprints.describe(schedule)
         key = digest(
             [

@@ -73,7 +73,7 @@ def resolve(
 ) -> tuple[Network, Training]:
     """The recipe's values for this embedding, under those that the study sets itself."""
     changes: _Changes = ({}, {})
-    if embedding.encoder and embedding.encoder.finetune:
+    if embedding.tunes_encoder:
         changes = _FINE_TUNED_ENCODER
     elif recipe == "paper":
         changes = _AKBIK if embedding.contextual else _LAMPLE
