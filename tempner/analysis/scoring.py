@@ -53,12 +53,17 @@ def _entities(sentences: Sequence[Sequence[str]], strict: bool) -> set[Entity]:
         return {(n, *e) for n, tags in enumerate(sentences) for e in entities_of(tags)}
     try:
         return {
-            entity.to_tuple()
+            (n, entity.tag.removeprefix("<").removesuffix(">"), entity.start, entity.end)
             for n, tags in enumerate(sentences)
-            for entity in Tokens(list(tags), IOB2, sent_id=n).entities
+            for entity in Tokens(list(map(_shielded, tags)), IOB2).entities
         }
     except (KeyError, ValueError) as error:
         raise TempnerError(f"strict scoring needs IOB2 tags: {error}") from error
+
+
+def _shielded(tag: str) -> str:
+    """In strict mode seqeval strips hyphens off a type, so that `Rh-` would become `Rh`."""
+    return f"{tag[:2]}<{tag[2:]}>" if tag.startswith(("B-", "I-")) else tag
 
 
 def _scores(gold: set[Entity], predicted: set[Entity]) -> TypeScores:

@@ -57,6 +57,14 @@ def test_a_stray_inside_tag_opens_an_entity_unless_strict():
     assert scored("in O O\nRome B-LOC I-LOC\n", "--strict")["f1"] == 0
 
 
+@pytest.mark.parametrize("options", [(), ("--strict",)])
+@pytest.mark.parametrize("name", ["Rh-", "-Rh", "<Rh>", "R-h"])
+def test_a_type_keeps_its_signs_and_is_no_other_type(name, options):
+    scores = scored(f"a B-{name} B-{name}\nb I-{name} I-{name}\n\nc B-{name} B-Rh\n", *options)
+    assert {t: own["correct"] for t, own in scores["types"].items()} == {name: 1, "Rh": 0}
+    assert scores["f1"] == 50
+
+
 @pytest.mark.parametrize("boundary", ["", " \t", "-X- O O", "-DOCSTART-", "-DOCSTART- -X- O O"])
 def test_no_entity_crosses_a_boundary(boundary):
     assert scored(f"a B-LOC B-LOC\n{boundary}\nb I-LOC I-LOC\n")["gold"] == 2
