@@ -44,6 +44,41 @@ def test_btc_labels_move_onto_the_raw_text(tmp_path):
     assert read(folder).documents == corpus.documents
 
 
+def btc_folder(folder, labels):
+    write(folder / "f.gatexml/1.xml", gate_xml("in Velo", tweet_id(2014)))
+    write(folder / "f.gatexml/2.xml", gate_xml("Orn wins", tweet_id(2013)))
+    (folder / "f.conll").write_bytes(labels)
+    return folder
+
+
+BTC_LABELS = "in\tO\n \nVelo\tB-LOC\n\nOrn\tB-ORG\nwins\tO\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_btc_as_windows_checks_it_out(tmp_path, encoding):
+    folder = btc_folder(tmp_path, BTC_LABELS.replace("\n", "\r\n").encode(encoding))
+    assert entities(read(folder)) == [["Velo/LOC"], ["Orn/ORG"]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("B-LOC", "LOC", r"f.conll:3: 'Velo\\tLOC' is not a token, a tab and a tag"),
+        ("Velo\t", "Velo ", "f.conll:3: 'Velo B-LOC' is not a token, a tab and a tag"),
+        ("\n\n", "\n", "f.conll: only 0 of its 1 tweets have their text"),
+    ],
+)
+def test_btc_with_edited_labels_is_refused(tmp_path, old, new, message):
+    with pytest.raises(TempnerError, match=message):
+        read(btc_folder(tmp_path, BTC_LABELS.replace(old, new).encode()))
+
+
+def test_btc_with_a_section_that_lacks_its_text_is_refused(tmp_path):
+    write(btc_folder(tmp_path, BTC_LABELS.encode()) / "a.conll", "Quib\tB-PER\n")
+    with pytest.raises(TempnerError, match=r"a\.conll: only 0 of its 1 tweets"):
+        read(tmp_path)
+
+
 def test_btc_in_the_mirror_is_checked_against_its_pin(tmp_path, monkeypatch):
     monkeypatch.setenv("TEMPNER_MIRROR", str(tmp_path))
     with tarfile.open(tmp_path / BTC_ARCHIVE, "w:gz") as archive:

@@ -16,7 +16,9 @@ from tempner.core.errors import TempnerError
 from tempner.core.tags import spans_of
 from tempner.corpus.dates import date_of_tweet
 from tempner.corpus.formats.btc_archive import ARCHIVE_FAULTS, members
-from tempner.corpus.records import Batch, Reading, Record, TextSpan
+from tempner.corpus.inputs import InputFile
+from tempner.corpus.notes import quoted
+from tempner.corpus.records import Batch, InvalidDocument, Reading, Record, TextSpan
 
 # Escapes, which only one side may have, and the `:3` that the CoNLL files add to times like 5:30.
 _NOT_SHARED = re.compile(r"& ?(?:amp ?; ?)*(?:amp|lt|gt|quot) ?;|(?<=\d ):3(?= 3)")
@@ -27,6 +29,7 @@ _SPACED_OUT = re.compile(
     r"|(?<=\w) (?i:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
     r"|\b(?i:gon na|wan na|got ta)\b|(?<=[!?]) (?=[!?])"
 )
+_ROW = re.compile(r"([^\t]*)\t *(O|[BI]-(?:PER|ORG|LOC))\s*")
 _REMEDY = "Give the corpus's .tar.gz archive, or the folder that holds a.conll and a.gatexml."
 
 
@@ -46,14 +49,17 @@ def read(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
 
 
 def _records(paths: Sequence[Path], reading: Reading) -> Iterator[Record]:
-    labels, tweets = _load(paths)
+    labels, tweets = _load(paths, reading)
     seen = set()
     for section in sorted(labels):
         by_letters = defaultdict(list)
         for _, tweet in sorted(tweets[section].items()):
             by_letters[_letters(tweet.text)].append(tweet)
-        for line, tokens, tags in _labelled(labels[section]):
-            origin, joined = f"{section}.conll:{line}", " ".join(tokens)
+        labelled = list(_labelled(labels[section]))
+        matched = sum(_letters(" ".join(tokens)) in by_letters for _, tokens, _ in labelled)
+        _check_matches(labels[section], matched, len(labelled))
+        for origin, tokens, tags in labelled:
+            joined = " ".join(tokens)
             if not (candidates := by_letters[_letters(joined)]):
                 reading.notes.add("tweet whose text is not in the XML left out", origin, joined)
                 continue
@@ -73,17 +79,19 @@ def _records(paths: Sequence[Path], reading: Reading) -> Iterator[Record]:
                 yield Record(origin, tweet.id, date, text, spans, source=section.upper())
 
 
-def _load(paths: Sequence[Path]) -> tuple[dict[str, str], dict[str, dict[str, _Tweet]]]:
+def _load(
+    paths: Sequence[Path], reading: Reading
+) -> tuple[dict[str, InputFile], dict[str, dict[str, _Tweet]]]:
     labels = {}
     tweets: dict[str, dict[str, _Tweet]] = defaultdict(dict)
     for path in paths:
         try:
             for name, content in members(path):
                 if name.endswith(".conll"):
-                    labels[name[0]] = content.decode()
+                    labels[name[0]] = InputFile(path, name, reading, content)
                 else:
                     tweets[name[0]][name] = _parse_tweet(content)
-        except (*ARCHIVE_FAULTS, ElementTree.ParseError, UnicodeDecodeError) as error:
+        except (*ARCHIVE_FAULTS, ElementTree.ParseError) as error:
             cause = f"is not a whole Broad Twitter Corpus ({str(error).splitlines()[0]})"
             raise TempnerError(cause, where=path, remedy=_REMEDY) from error
     if not labels or not tweets:
@@ -108,11 +116,29 @@ def _parse_tweet(content: bytes) -> _Tweet:
     )
 
 
-def _labelled(conll: str) -> Iterator[tuple[int, list[str], list[str]]]:
-    for filled, group in groupby(enumerate(conll.split("\n"), 1), lambda row: bool(row[1])):
-        rows = [(number, line.rsplit("\t", 1)) for number, line in group if "\t" in line]
-        if filled and rows:
-            yield rows[0][0], [cells[0] for _, cells in rows], [cells[1] for _, cells in rows]
+def _labelled(file: InputFile) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Only an empty line ends a tweet: section F has a line of one space inside one."""
+    for _, group in groupby(file.lines(), lambda row: bool(row[1])):
+        if rows := [(number, line) for number, line in group if line.strip()]:
+            with file.reading.document_at(origin := file.at(rows[0][0])):
+                cells = [_token_and_tag(line, file.at(number)) for number, line in rows]
+                yield origin, [token for token, _ in cells], [tag for _, tag in cells]
+
+
+def _token_and_tag(line: str, origin: str) -> tuple[str, str]:
+    if not (row := _ROW.fullmatch(line)):
+        cause = f"{quoted(line)} is not a token, a tab and a tag like O or B-PER"
+        raise InvalidDocument(cause, origin=origin)
+    return row[1], row[2]
+
+
+def _check_matches(file: InputFile, matched: int, labelled: int) -> None:
+    if 2 * matched < labelled:
+        raise TempnerError(
+            f"only {matched:,} of its {labelled:,} tweets have their text in the XML",
+            where=file.name,
+            remedy=_REMEDY,
+        )
 
 
 def _take_closest(candidates: list[_Tweet], joined: str) -> _Tweet:
