@@ -10,9 +10,9 @@ import numpy as np
 import torch
 
 from tempner.core.document import Document
+from tempner.core.manifests import has_manifest, seal
 from tempner.core.tags import tag_set
 from tempner.corpus.splits import VALIDATION, Splits, train_part
-from tempner.embeddings.assets import seal
 from tempner.embeddings.rows import write_rows
 from tempner.model.model import Model, Pretrained
 from tempner.model.objective import Objective
@@ -60,7 +60,7 @@ class Workload:
 def btc_plan() -> Plan:
     """The `btc` study's own splits, prepared if they are not there yet."""
     plan = load_plan({"study": "btc", "embeddings": ["glove-6b-50d"]})
-    if not (plan.data / "manifest.json").is_file():
+    if not has_manifest(plan.data):
         read_corpus(plan)
         prepare_splits(plan)
     return plan
@@ -74,7 +74,7 @@ def latest_period(plan: Plan, vectors: Path, device: torch.device) -> Workload:
 
 def glove(plan: Plan) -> Path:
     ((folder, source),) = plan.assets.items()
-    if not (folder / "manifest.json").is_file():
+    if not has_manifest(folder):
         store_embedding(source, folder)
     return folder
 

@@ -6,10 +6,11 @@ from snakemake.exceptions import WorkflowError
 
 from tempner.core.errors import plain_errors
 from tempner.core.files import write_if_changed
+from tempner.core.manifests import MANIFEST
 from tempner.deployment.interpreter import unquoted_python
 from tempner.deployment.locks import join_folder
 from tempner.study.finished import METRICS, RUN_FILES, is_finished
-from tempner.study.plan import RESULTS, load_plan
+from tempner.study.plan import PLAN_JSON, RESULTS, SELECTION_FILE, load_plan
 
 with plain_errors():
     PLAN = load_plan(config)
@@ -19,8 +20,7 @@ ROOT = PLAN.root
 LOGS = ROOT / "logs"
 # Rewritten only when it changes. Tables depend on it, so a setting that is changed back to one
 # whose runs exist still rebuilds them.
-PLAN_FILE = ROOT / "plan.json"
-SELECTION_FILE = RESULTS / ".selected"
+PLAN_FILE = ROOT / PLAN_JSON
 
 if workflow.is_main_process:
     join_folder()
@@ -29,7 +29,7 @@ if workflow.is_main_process:
 
 
 def manifest(folder):
-    return folder / "manifest.json"
+    return folder / MANIFEST
 
 
 def results_of(runs):

@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from tempner.steps.deployment import export_chosen_model
+from tempner.steps.export import export_chosen_model
 from tempner.steps.logs import logged
 
 if TYPE_CHECKING:

@@ -32,11 +32,6 @@ app.command()(compare)
 app.command()(prune)
 
 
-@app.callback()
-def _group() -> None:
-    pass
-
-
 def main() -> None:
     with plain_errors():
         app()

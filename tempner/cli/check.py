@@ -32,7 +32,7 @@ def check(
 ) -> None:
     """Count a corpus by period, and warn of what would mislead a temporal study."""
     if study:
-        corpus, report = _check_study(study, paths or [], options)
+        corpus, report = _check_as_study(study, paths or [], options)
     elif paths:
         corpus, report = _check_files(paths, options)
     else:
@@ -65,13 +65,13 @@ def _check_files(paths: list[Path], options: "ReadOptions") -> tuple["Corpus", "
     return corpus, check_corpus(documents, training, test, {})
 
 
-def _check_study(
+def _check_as_study(
     name: str, paths: list[Path], options: "ReadOptions"
 ) -> tuple["Corpus", "CheckReport"]:
-    from tempner.corpus.checks import check_corpus
     from tempner.corpus.published import PUBLISHED
     from tempner.corpus.reading import read_corpus
-    from tempner.study.loading import load_embeddings, load_study
+    from tempner.study.checking import check_study
+    from tempner.study.loading import load_study
 
     study = load_study(name)
     flags = {flag: getattr(options, flag) for flag in options.model_fields_set}
@@ -83,8 +83,7 @@ def _check_study(
     published = study.corpus.published
     files = paths or (PUBLISHED[published].fetch() if published else study.corpus.paths)
     corpus = read_corpus(files, study.corpus.read_options.model_copy(update=flags))
-    until = {e.name: e.text_until for e in load_embeddings(study) if e.text_until}
-    return corpus, check_corpus(corpus.documents, study.train_periods, study.test_period, until)
+    return corpus, check_study(study, corpus.documents)
 
 
 def print_report(report: "CheckReport") -> None:

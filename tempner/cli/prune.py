@@ -17,10 +17,10 @@ def prune(
 
     from tempner.deployment import pruning
     from tempner.deployment.locks import idle_folder
-    from tempner.study.plan import load_plan
+    from tempner.study.plan import PLAN_JSON, load_plan
 
     plan = load_plan({"study": study} if study else None)
-    last_used = plan.root / "plan.json"
+    last_used = plan.root / PLAN_JSON
     with idle_folder() if delete else nullcontext():
         found = pruning.superseded(plan)
         if not found:

@@ -32,7 +32,7 @@ def run(
 ) -> None:
     """Build a study's results in this folder, training whatever is missing."""
     from tempner.study.outputs import REPORT
-    from tempner.study.plan import RESULTS
+    from tempner.study.plan import RESULTS, SELECTION_FILE
 
     command = snakemake_command(words or [])
     if dry_run:
@@ -42,9 +42,8 @@ def run(
     if status := _wait_for(command):
         _repeat_errors(RESULTS, started)
         raise typer.Exit(status if status > 0 else 128 - status)
-    selected = RESULTS / ".selected"
-    if selected.is_file() and not {"-n", "--dry-run", "--dryrun"} & set(command):
-        study = selected.read_text(encoding="utf-8").strip()
+    if SELECTION_FILE.is_file() and not {"-n", "--dry-run", "--dryrun"} & set(command):
+        study = SELECTION_FILE.read_text(encoding="utf-8").strip()
         if any((RESULTS / study / file).is_file() for file in ("table5.csv", REPORT)):
             show(study)
 

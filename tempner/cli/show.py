@@ -17,10 +17,10 @@ def show(
     from tempner.report.wording import SYNTHETIC
     from tempner.study.loading import selected_config, study_files
     from tempner.study.outputs import REPORT
-    from tempner.study.plan import RESULTS
+    from tempner.study.plan import PLAN_JSON, RESULTS
 
     name = study or str(selected_config().get("study"))
-    table, report, plan = (RESULTS / name / file for file in ("table5.csv", REPORT, "plan.json"))
+    table, report, plan = (RESULTS / name / file for file in ("table5.csv", REPORT, PLAN_JSON))
     built = [file for file in (table, report) if file.is_file()]
     if not built:
         known = study_files()

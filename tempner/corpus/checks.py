@@ -7,9 +7,10 @@ from itertools import islice
 from typing import Any, Literal
 
 from tempner.core.document import Document
-from tempner.core.periods import Period, days_of, period_of
+from tempner.core.periods import Period, days_of
 from tempner.core.placeholders import PLAIN_TEXT
 from tempner.corpus.notes import EXAMPLES_KEPT, quoted
+from tempner.corpus.splits import period_holding
 
 THIN_DOCUMENTS = 200
 THIN_ENTITIES = 100
@@ -60,10 +61,7 @@ def check_corpus(
     by_period: dict[str, list[Document]] = {period.name: [] for period in periods}
     outside: list[Document] = []
     for document in documents:
-        if test_period.dated:
-            period = period_of(document.date, periods)
-        else:
-            period = document.split and periods[0 if document.split == "train" else -1]
+        period = period_holding(document, periods)
         (by_period[period.name] if period else outside).append(document)
     counts = count_periods(by_period)
     findings = [

@@ -12,9 +12,8 @@ from tempner.corpus.alignment import align, without_usernames
 from tempner.corpus.limits import LONGEST_TOKEN
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, Reading, Record
-from tempner.corpus.tokenising import placeholder_for, tokenise
+from tempner.corpus.tokenising import placeholder_for, tokenise, whole_characters
 
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _TWITTER_ESCAPE = re.compile("&(?:amp|lt|gt|quot);")
 
 
@@ -70,8 +69,7 @@ def _implied_date(record: Record, file_date: str | None, reading: Reading) -> st
 
 
 def _whole_characters(text: str, origin: str, reading: Reading) -> str:
-    """Text cut off inside an emoji keeps half of it, which no file can be written with."""
-    repaired, count = _HALF_CHARACTER.subn("\ufffd", text)
+    repaired, count = whole_characters(text)
     if count:
         reading.notes.add("half of a character replaced by U+FFFD", origin, count=count)
     return repaired

@@ -1,8 +1,7 @@
 """Per-period training sets, validation and test: cutting them, storing them, reading them back."""
 
-import random
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -11,17 +10,17 @@ from pydantic import Field, PositiveInt
 
 from tempner.core.document import Document, read_documents, write_documents
 from tempner.core.errors import TempnerError
-from tempner.core.files import atomic_path, damaged, digest, hash_file, read_json, write_json
+from tempner.core.files import atomic_path, damaged, digest, hash_file
+from tempner.core.manifests import read_manifest, write_manifest
 from tempner.core.periods import Period, period_of
 from tempner.core.settings import Settings
+from tempner.corpus.sampling import Unit, hold_out, sample, size_of
 
-FORMAT_VERSION = 1
 VALIDATION = "validation"
 TEST = "test"
 MATRIX_VALIDATION_SHARE = 0.15
 MATRIX_HELD_OUT_SHARE = 0.15
 
-Unit = Literal["documents", "tokens"]
 MatrixRole = Literal["train", "validation", "held-out"]
 
 
@@ -52,44 +51,13 @@ def matrix_part(period: Period, role: MatrixRole) -> str:
     return f"matrix.{period.slug}.{role}"
 
 
-def size_of(documents: Sequence[Document], unit: Unit) -> int:
-    return len(documents) if unit == "documents" else sum(len(d.tokens) for d in documents)
-
-
-def shuffled_groups(documents: Iterable[Document], seed: str) -> list[list[Document]]:
-    """Source documents in an order that depends on the seed and their ids, never on labels."""
-    groups: dict[str, list[Document]] = defaultdict(list)
-    for document in documents:
-        groups[document.group].append(document)
-    names = sorted(groups)
-    random.Random(seed).shuffle(names)
-    return [groups[name] for name in names]
-
-
-def sample(documents: Sequence[Document], size: int, unit: Unit, seed: str) -> list[Document]:
-    """`size` units in their first order. With one seed, a smaller sample lies inside a larger."""
-    chosen: set[str] = set()
-    for document in (d for group in shuffled_groups(documents, seed) for d in group):
-        if size <= 0:
-            break
-        chosen.add(document.id)
-        size -= size_of([document], unit)
-    return [document for document in documents if document.id in chosen]
-
-
-def hold_out(
-    documents: Sequence[Document], share: float, unit: Unit, seed: str
-) -> tuple[list[Document], list[Document]]:
-    """Whole source documents that come closest to `share`, and the rest."""
-    missing = share * size_of(documents, unit)
-    held: set[str] = set()
-    for group in shuffled_groups(documents, seed)[:-1]:
-        size = size_of(group, unit)
-        if held and size > 2 * missing:
-            break
-        held.add(group[0].group)
-        missing -= size
-    return [d for d in documents if d.group in held], [d for d in documents if d.group not in held]
+def period_holding(document: Document, periods: Sequence[Period]) -> Period | None:
+    """By its date. Where the periods have no dates, by its official split."""
+    if periods[-1].dated:
+        return period_of(document.date, periods)
+    if document.split is None:
+        return None
+    return periods[0] if document.split == "train" else periods[-1]
 
 
 class Splitter:
@@ -127,16 +95,12 @@ class Splitter:
         periods = self.settings.periods
         by_period: dict[Period, list[Document]] = {period: [] for period in periods}
         for document in documents:
-            if self.settings.test_period.dated:
-                period = period_of(document.date, periods)
-                reason = "in no period" if document.date else "undated"
-            else:
-                marked = {"train": periods[0], "validation": periods[-1], "test": periods[-1]}
-                period, reason = marked.get(document.split or ""), "in no official split"
-            if period is None:
-                self.left_out[reason] += 1
-            else:
+            if period := period_holding(document, periods):
                 by_period[period].append(document)
+            elif self.settings.test_period.dated:
+                self.left_out["in no period" if document.date else "undated"] += 1
+            else:
+                self.left_out["in no official split"] += 1
         for period, found in by_period.items():
             if not found:
                 dates = sorted(d.date for d in documents if d.date)
@@ -225,15 +189,13 @@ def write_splits(folder: Path, documents: Sequence[Document], settings: SplitSet
                 "entities": sum(len(d.spans) for d in part),
                 "sha256": hash_file(scratch / f"{name}.jsonl"),
             }
-        manifest = {
-            "format_version": FORMAT_VERSION,
-            "content": digest(described),
+        about = {
             "types": sorted(types),
             "unit": splitter.unit,
             "left_out": dict(+splitter.left_out),
             "parts": described,
         }
-        write_json(scratch / "manifest.json", manifest)
+        write_manifest(scratch, digest(described), about)
 
 
 class Splits:
@@ -245,7 +207,7 @@ class Splits:
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        return read_json(self.folder / "manifest.json", newest_format=FORMAT_VERSION)
+        return read_manifest(self.folder)
 
     @property
     def types(self) -> list[str]:

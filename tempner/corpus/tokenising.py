@@ -16,6 +16,7 @@ _TWOKENIZE_CHARACTERS = 80
 _TWOKENIZE_SYMBOLS = 18
 _LONGEST_TOKEN = 200
 
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 # Unlike `regex`, `re` agrees with `str.split` on what white space is.
 _UNBROKEN = re.compile(r"\S+")
 # Feeds that pass through several tools are often escaped twice.
@@ -67,6 +68,11 @@ def tokenise(text: str, *, twitter: bool = True) -> list[Token]:
         for word, start, end in _cut(unbroken, twitter):
             tokens.append(Token(word, offsets[at + start], offsets[at + end]))
     return tokens
+
+
+def whole_characters(text: str) -> tuple[str, int]:
+    """Text cut off inside an emoji keeps half of it. Replace each such half, and count them."""
+    return _HALF_CHARACTER.subn("\ufffd", text)
 
 
 def twokenize_alone(text: str) -> list[str]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tempner.core.files import files_under, read_json
+from tempner.core.manifests import has_manifest
 from tempner.corpus.splits import Splits
+from tempner.study.embeddings import Encoder
 from tempner.study.phases import RandomSample, Train
 from tempner.study.plan import Job, Plan
 
@@ -21,6 +23,7 @@ _TOKENS_PER_DOCUMENT = 16
 _ENCODED_WORDS_PER_SECOND = 300
 _BASE_ENCODER_WIDTH, _BASE_ENCODER_MB = 768, 500
 _STATIC_WIDTH = 100
+_PUBLISHED_FLAIR_HIDDEN, _EQUALLY_SLOW_FLAIR_WIDTH = 2048, 2900
 
 # Until a corpus is prepared, only a dry run asks for its size.
 _GUESSED_TOKENS = 200_000
@@ -81,23 +84,22 @@ def _seconds_per_token(plan: Plan, job: Job) -> float:
 
 def _encoding_seconds(plan: Plan, model: Path) -> float:
     """Per word. Flair's two 2,048-wide character models cost about twice a base-size encoder."""
-    relative = _width(plan, model) / (_BASE_ENCODER_WIDTH if _is_encoder(model) else 2900)
+    is_encoder = isinstance(plan.assets[model], Encoder)
+    relative = _width(plan, model) / (
+        _BASE_ENCODER_WIDTH if is_encoder else _EQUALLY_SLOW_FLAIR_WIDTH
+    )
     return _SECONDS_PER_TOKEN + relative**2 / _ENCODED_WORDS_PER_SECOND
-
-
-def _is_encoder(model: Path) -> bool:
-    return model.name.startswith("encoder")
 
 
 def _width(plan: Plan, model: Path) -> int:
     """Of a frozen model's features. One that is not stored yet is taken to be of the usual size."""
-    if _is_encoder(model):
+    if isinstance(plan.assets[model], Encoder):
         described = read_json(model / "config.json") if (model / "config.json").is_file() else {}
         return int(described.get("hidden_size", _BASE_ENCODER_WIDTH))
     if (model / "forward.json").is_file():
         return 2 * int(read_json(model / "forward.json")["arguments"]["hidden_size"])
     generated = getattr(plan.assets[model], "generated", None)
-    return 2 * (generated.dimensions if generated else 2048)
+    return 2 * (generated.dimensions if generated else _PUBLISHED_FLAIR_HIDDEN)
 
 
 def _stored_mb(model: Path) -> float:
@@ -130,6 +132,6 @@ def _corpus_tokens(plan: Plan) -> float:
 
 
 def _prepared_parts(plan: Plan) -> dict[str, int]:
-    if not (plan.data / "manifest.json").is_file():
+    if not has_manifest(plan.data):
         return {}
     return {name: part["tokens"] for name, part in Splits(plan.data).manifest["parts"].items()}

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from tempner.core.errors import TempnerError
+from tempner.core.manifests import seal
 from tempner.core.placeholders import PLAIN_TEXT
-from tempner.embeddings.assets import seal
 from tempner.study.embeddings import Encoder
 
 WEIGHTS = "*.safetensors"

@@ -11,11 +11,10 @@ from torch import Tensor
 
 from tempner.core.errors import TempnerError
 from tempner.core.files import hash_file, read_json, write_json
+from tempner.core.manifests import seal
 from tempner.core.placeholders import PLAIN_TEXT
 from tempner.corpus.downloads import find_in_mirror
-from tempner.embeddings.assets import seal
-from tempner.study.embeddings import FlairModels
-from tempner.study.fingerprints import is_file_name
+from tempner.study.embeddings import FlairModels, is_file_name
 
 SIDES = ("forward", "backward")
 _ARGUMENTS = ("is_forward_lm", "hidden_size", "nlayers", "embedding_size", "nout")

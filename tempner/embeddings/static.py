@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from tempner.core import placeholders
 from tempner.core.errors import TempnerError
 from tempner.core.files import hash_file
+from tempner.core.manifests import seal
 from tempner.corpus.downloads import fetch, find_in_mirror
-from tempner.embeddings.assets import seal
 from tempner.embeddings.rows import Rows, write_rows
 from tempner.embeddings.vector_files import read_vectors
 from tempner.study.embeddings import Vectors

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tempner.core.files import atomic_path, write_json, write_text
-from tempner.embeddings import assets, encoders
+from tempner.core.manifests import MANIFEST, check_seal, seal
+from tempner.embeddings import encoders
 from tempner.model.storage import DESCRIPTION, WEIGHTS, find_assets, read_description
 
 
@@ -20,12 +21,12 @@ def export_model(
             copy = scratch / kind
             if kind == "encoder" and description["settings"]["tuned_encoder"]:
                 # The model holds its own weights, and needs only the tokeniser and the config.
-                unneeded = shutil.ignore_patterns(encoders.WEIGHTS, "manifest.json")
+                unneeded = shutil.ignore_patterns(encoders.WEIGHTS, MANIFEST)
                 shutil.copytree(source, copy, ignore=unneeded)
-                assets.seal(copy, assets.read_manifest(source)["source"])
+                seal(copy, check_seal(source)["source"])
             else:
                 shutil.copytree(source, copy, copy_function=shutil.copyfile)
-            content = assets.read_manifest(copy)["content"]
+            content = check_seal(copy)["content"]
             description["assets"][kind] = {"path": kind, "content": content}
         write_json(scratch / DESCRIPTION, description)
         for name, text in (extra_files or {}).items():

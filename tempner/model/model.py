@@ -14,7 +14,7 @@ from tempner.model.batches import Batch, Dataset, Indices, Sentence, spelling
 from tempner.model.network import TaggerNetwork
 from tempner.model.spec import ModelSpec
 from tempner.model.vocabulary import UNKNOWN, Vocabulary
-from tempner.study.embeddings import Kind
+from tempner.study.embeddings import Kind, frozen_model
 
 _TOKENS_PER_BATCH = 1024
 
@@ -32,7 +32,7 @@ class Pretrained:
     ) -> None:
         self.assets, self.device = assets, device
         self.vectors = StaticVectors(assets["vectors"]) if "vectors" in assets else None
-        frozen = None if tuned_encoder else assets.get("flair") or assets.get("encoder")
+        frozen = frozen_model(assets, tuned_encoder=tuned_encoder)
         self.features = Features(frozen, device, cache) if frozen else None
 
 

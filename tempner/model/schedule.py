@@ -10,10 +10,10 @@ import torch
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path, remove_partial_writes
+from tempner.core.manifests import check_seal
 from tempner.core.tags import tag_set
 from tempner.corpus.splits import Splits
 from tempner.corpus.stored import load_corpus
-from tempner.embeddings.assets import read_manifest
 from tempner.model.model import Model, Pretrained
 from tempner.model.objective import Objective
 from tempner.model.spec import ModelSpec
@@ -105,7 +105,7 @@ class ScheduleRunner:
     def _new_model(self) -> Model:
         job, embedding = self.job, self.job.embedding
         for asset in job.assets.values():
-            read_manifest(asset)
+            check_seal(asset)
         tuned = embedding.tunes_encoder
         pretrained = Pretrained(job.assets, self.device, tuned_encoder=tuned, cache=job.features)
         word_width = 0 if embedding.contextual else _UNPRETRAINED_WORD_WIDTH

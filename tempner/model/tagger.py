@@ -1,6 +1,5 @@
 """Raw text to entities, with offsets into that text."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
@@ -11,12 +10,10 @@ import torch
 from tempner.core.placeholders import PLAIN_TEXT
 from tempner.core.tags import spans_of
 from tempner.corpus.sentences import sentence_ranges
-from tempner.corpus.tokenising import Token, tokenise
+from tempner.corpus.tokenising import Token, tokenise, whole_characters
 from tempner.model.device import choose_device
 from tempner.model.model import Model
 from tempner.model.storage import load_model
-
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,7 @@ class Tagger:
 
     def _cut(self, text: str) -> list[list[Token]]:
         spec = self._model.spec
-        text = _HALF_A_CHARACTER.sub("\ufffd", text)
+        text, _ = whole_characters(text)
         tokens = tokenise(text, twitter=spec.twitter)
         if not spec.placeholders:
             tokens = [

@@ -6,30 +6,26 @@ from typing import Any
 import pandas as pd
 
 from tempner.analysis.results import Results
-from tempner.core.files import read_json
-from tempner.corpus.checks import check_corpus
+from tempner.core.manifests import read_manifest
 from tempner.corpus.splits import TEST, VALIDATION, train_part
 from tempner.corpus.stored import load_corpus
 from tempner.report.table import Table
+from tempner.study.checking import check_study
 
 
 def describe_source(asset: Path) -> str:
-    source = read_json(asset / "manifest.json")["source"]
+    source = read_manifest(asset)["source"]
     return "; ".join(f"{key} {value}" for key, value in source.items())
 
 
 def data_warnings(results: Results) -> list[dict[str, Any]]:
-    plan, study = results.plan, results.study
-    text_until = {name: e.text_until for name, e in plan.embeddings.items() if e.text_until}
-    check = check_corpus(
-        load_corpus(plan.corpus), study.train_periods, study.test_period, text_until
-    )
+    check = check_study(results.study, load_corpus(results.plan.corpus))
     return list(check.to_json()["warnings"])
 
 
 def data_tables(results: Results) -> list[Table]:
     splits = results.splits.manifest
-    corpus = read_json(results.plan.corpus / "manifest.json")
+    corpus = read_manifest(results.plan.corpus)
     names = {f"train: {period.name}": train_part(period) for period in results.study.train_periods}
     counts = ("documents", "source_documents", "tokens", "entities")
     parts = pd.DataFrame(
@@ -62,7 +58,7 @@ def provenance(results: Results) -> list[tuple[str, str]]:
         for key, value in run["provenance"].items():
             values.setdefault(key, set()).add("unknown" if value is None else str(value))
     minutes = sum(run["seconds"] for run in metrics) / 60
-    files = read_json(plan.corpus / "manifest.json")["files"]
+    files = read_manifest(plan.corpus)["files"]
     return [
         *((key, ", ".join(sorted(seen))) for key, seen in values.items()),
         ("training", f"{len(metrics)} models in {minutes:,.1f} minutes of CPU time"),

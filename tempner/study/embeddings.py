@@ -1,5 +1,6 @@
 """What an embedding is made of, and where each part comes from."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -117,3 +118,13 @@ class Embedding(Settings):
             "encoder": self.encoder,
         }
         return {kind: source for kind, source in parts.items() if source is not None}
+
+
+def frozen_model(assets: Mapping[Kind, Path], *, tuned_encoder: bool) -> Path | None:
+    """Among an embedding's stored parts, the contextual model whose features can be cached."""
+    return None if tuned_encoder else assets.get("flair") or assets.get("encoder")
+
+
+def is_file_name(flair_model: str) -> bool:
+    path = Path(flair_model)
+    return path.exists() or len(path.parts) > 1 or path.suffix == ".pt"

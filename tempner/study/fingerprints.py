@@ -11,7 +11,7 @@ from tempner.core.errors import TempnerError
 from tempner.core.files import digest, files_under, hash_file, write_json
 from tempner.corpus.demo import GENERATOR_VERSION
 from tempner.corpus.published import PUBLISHED, missing_data_remedy
-from tempner.study.embeddings import Encoder, FlairModels, Source
+from tempner.study.embeddings import Encoder, FlairModels, Source, is_file_name
 from tempner.study.schema import CorpusSettings
 
 # Raise these whenever the same files would give other documents, splits or embeddings.
@@ -52,11 +52,6 @@ def source_digest(source: Source) -> str:
         described["path"] = _hashes(source.path)
     generator = None if isinstance(source, Encoder) or not source.generated else GENERATOR_VERSION
     return digest([EMBEDDING_VERSION, generator, described])
-
-
-def is_file_name(flair_model: str) -> bool:
-    path = Path(flair_model)
-    return path.exists() or len(path.parts) > 1 or path.suffix == ".pt"
 
 
 def describe(value: object) -> object:

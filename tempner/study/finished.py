@@ -6,6 +6,7 @@ from typing import Any
 
 from tempner.core.errors import TempnerError
 from tempner.core.files import read_json
+from tempner.core.manifests import MANIFEST, read_manifest
 from tempner.corpus.splits import TEST
 from tempner.study.plan import Job, Plan, Run
 
@@ -28,13 +29,12 @@ def input_contents(job: Job) -> dict[str, str]:
 
 
 def _content(folder: Path) -> str:
-    manifest = folder / "manifest.json"
-    return _read_content(manifest.resolve(), manifest.stat().st_mtime_ns)
+    return _read_content(folder.resolve(), (folder / MANIFEST).stat().st_mtime_ns)
 
 
 @cache
-def _read_content(manifest: Path, _version: int) -> str:
-    return str(read_json(manifest)["content"])
+def _read_content(folder: Path, _version: int) -> str:
+    return str(read_manifest(folder)["content"])
 
 
 def read_metrics(plan: Plan, run: Run) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from pydantic import Field, PositiveFloat
 
 from tempner.core.document import Document
 from tempner.core.settings import Settings
-from tempner.corpus.splits import VALIDATION, Unit, sample, size_of
+from tempner.corpus.sampling import Unit, sample, size_of
+from tempner.corpus.splits import VALIDATION
 
 
 class StrategySettings(Settings):

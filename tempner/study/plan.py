@@ -11,7 +11,7 @@ from tempner.core.errors import TempnerError
 from tempner.core.files import digest
 from tempner.corpus.splits import train_part
 from tempner.study import fingerprints
-from tempner.study.embeddings import Embedding, Kind, Source
+from tempner.study.embeddings import Embedding, Kind, Source, frozen_model
 from tempner.study.experiments import EXPERIMENTS, NEED_ONE_PERIOD, Schedule
 from tempner.study.loading import load_embeddings, load_study, selected_config
 from tempner.study.phases import Average, Timeline
@@ -19,6 +19,9 @@ from tempner.study.recipes import RECIPE_VERSION, Network, Training, resolve
 from tempner.study.schema import Study
 
 RESULTS = Path("results")
+SELECTION_FILE = RESULTS / ".selected"
+"""Names the study whose files are repeated at the top of `results/`."""
+PLAN_JSON = "plan.json"
 
 
 @dataclass(frozen=True)
@@ -171,9 +174,8 @@ class Plan:
                 break
             parents.append(self._add_job(start, embedding, assets, seed))
         assert Average() not in schedule.phases[len(parents) + 1 :], "averaged phases must be runs"
-        frozen = None if tuned else assets.get("flair") or assets.get("encoder")
         features = None
-        if frozen:
+        if frozen := frozen_model(assets, tuned_encoder=tuned):
             features = self.root / "features" / f"{frozen.name}-{self.corpus.name}"
             self.features[features] = frozen
         reads_unlabelled = self.unlabelled and self.unlabelled.name in json.dumps(phases)

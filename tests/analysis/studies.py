@@ -9,6 +9,7 @@ from tempner.analysis.results import Results
 from tempner.analysis.scoring import score
 from tempner.core.document import Document
 from tempner.core.files import write_json
+from tempner.core.manifests import write_manifest
 from tempner.core.tags import Span, tags_of
 from tempner.corpus.splits import Splits, write_splits
 from tempner.corpus.stored import store_corpus
@@ -77,7 +78,7 @@ def prepare(plan: Plan, documents: Sequence[Document]) -> None:
     store_corpus(plan.corpus, documents, about)
     write_splits(plan.data, documents, plan.study.split_settings)
     for folder in plan.assets:
-        write_json(folder / "manifest.json", {"content": "1", "source": {"sha256": "cd" * 32}})
+        write_manifest(folder, "1", {"source": {"sha256": "cd" * 32}})
 
 
 def finish(plan: Plan, run: Run, tagger: Tagger, validation_f1: float = 50.0) -> None:

@@ -10,7 +10,7 @@ from tempner.analysis.results import Results
 from tempner.analysis.selection import against_pooling, choose_model
 from tempner.analysis.significance import holm
 from tempner.core.errors import TempnerError
-from tempner.core.files import write_json
+from tempner.core.manifests import write_manifest
 from tests.analysis.studies import CONTEXTUAL, STATIC, finding, finished_study, yearly_corpus
 
 PERIODS = {"train_periods": [2016, 2017, 2018], "test_period": 2019}
@@ -122,5 +122,5 @@ def test_missing_seeds_cut_files_and_changed_inputs_are_refused():
     assert "cut off" in refusal()
     predictions.unlink()
     assert "seed 2 of base with static is not finished" in refusal()
-    write_json(next(iter(plan.assets)) / "manifest.json", {"content": "something else"})
+    write_manifest(next(iter(plan.assets)), "something else", {})
     assert "trained on other content" in refusal()

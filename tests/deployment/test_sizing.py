@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from tempner.core.errors import TempnerError
-from tempner.core.files import write_json
-from tempner.corpus.splits import FORMAT_VERSION
+from tempner.core.manifests import write_manifest
 from tempner.deployment.compute import load_compute
 from tempner.deployment.sizing import embedding_size, training_size
 from tempner.study.plan import load_plan
@@ -23,7 +22,7 @@ def prepared(embedding, tokens_per_period):
     plan = load_plan({"embeddings": [embedding]})
     names = ("all.2017", "all.2018", "all.2019", "train.2017", "train.2018")
     parts = {name: {"tokens": tokens_per_period} for name in names} | {"validation": {"tokens": 1}}
-    write_json(plan.data / "manifest.json", {"format_version": FORMAT_VERSION, "parts": parts})
+    write_manifest(plan.data, "content", {"parts": parts})
     return plan
 
 

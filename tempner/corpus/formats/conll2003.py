@@ -1,32 +1,17 @@
 """A user's copy of CoNLL-2003: undated, with its three fixed splits."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from tempner.core.document import Split
 from tempner.core.errors import TempnerError
 from tempner.corpus.formats import conll, json_rows, token_lists
+from tempner.corpus.formats.split_names import split_named
 from tempner.corpus.inputs import InputFile, input_files
 from tempner.corpus.published import missing_data_remedy
 from tempner.corpus.records import Batch, Reading
-
-_SPLITS: dict[str, Split] = {
-    "train": "train",
-    "testa": "validation",
-    "dev": "validation",
-    "valid": "validation",
-    "validation": "validation",
-    "testb": "test",
-    "test": "test",
-}
-
-
-def split_named(name: str) -> Split | None:
-    """The split that a key or a file's own name stands for."""
-    words = re.findall("[a-z]+", name.rpartition("/")[2].lower())
-    return next((_SPLITS[word] for word in words if word in _SPLITS), None)
 
 
 def read(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
@@ -38,7 +23,7 @@ def read(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
         elif files.setdefault(split, file) is not file:
             cause = f"and {files[split].name} both hold the {split} split"
             raise TempnerError(cause, where=file.name, remedy="Keep one of them.")
-    for split in dict.fromkeys(_SPLITS.values()):
+    for split in get_args(Split):
         if split not in files:
             raise TempnerError(f"has no {split} file", where=paths[0], remedy=remedy)
         reader = token_lists if json_rows.is_json(files[split]) else conll

@@ -12,7 +12,7 @@ from tempner.core.document import Split
 from tempner.corpus.dates import date_in_name, date_of_tweet
 from tempner.corpus.fields import USUAL_NAMES, Fields, as_name
 from tempner.corpus.formats import conll, json_rows
-from tempner.corpus.formats.conll2003 import split_named
+from tempner.corpus.formats.split_names import split_named
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.records import Record
 from tempner.corpus.schemes import split_tag

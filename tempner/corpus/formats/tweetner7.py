@@ -8,7 +8,7 @@ from pathlib import Path
 from tempner.core.errors import TempnerError
 from tempner.core.placeholders import MENTION, URL
 from tempner.corpus.formats import token_lists
-from tempner.corpus.formats.conll2003 import split_named
+from tempner.corpus.formats.split_names import split_named
 from tempner.corpus.inputs import input_files
 from tempner.corpus.published import missing_data_remedy
 from tempner.corpus.records import Batch, Reading

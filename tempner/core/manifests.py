@@ -1,0 +1,42 @@
+"""`manifest.json`, which makes a prepared folder known by its content."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tempner.core.files import damaged, digest, files_under, hash_file, read_json, write_json
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+def write_manifest(folder: Path, content: str, about: Mapping[str, object]) -> None:
+    write_json(folder / MANIFEST, {"format_version": FORMAT_VERSION, "content": content, **about})
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    return read_json(folder / MANIFEST, newest_format=FORMAT_VERSION)
+
+
+def has_manifest(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def seal(folder: Path, source: Mapping[str, object]) -> None:
+    """Describe a folder of vectors, weights or features by all the files in it."""
+    files = {file.relative_to(folder).as_posix(): file for file in files_under(folder)}
+    about = {
+        "bytes": {name: file.stat().st_size for name, file in files.items()},
+        "source": {name: str(value) for name, value in source.items()},
+    }
+    write_manifest(folder, digest({name: hash_file(file) for name, file in files.items()}), about)
+
+
+def check_seal(folder: Path) -> dict[str, Any]:
+    """A sealed folder's manifest. Only sizes are checked: hashing would outlast most jobs."""
+    manifest = read_manifest(folder)
+    for name, size in manifest["bytes"].items():
+        found = (folder / name).stat().st_size if (folder / name).is_file() else 0
+        if found != size:
+            raise damaged(folder / name, f"it has {found:,} bytes, not {size:,}")
+    return manifest
