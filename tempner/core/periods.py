@@ -96,6 +96,11 @@ class Period(Settings):
         return self.first_day <= first and last <= self.last_day
 
 
+def in_prose(name: str) -> str:
+    """A period's name in a sentence, where one like `to 2013` needs quotation marks."""
+    return name if name[0].isdigit() else f"“{name}”"
+
+
 def period_of(when: str | None, periods: Sequence[Period]) -> Period | None:
     if when is None:
         return None

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from tempner.core.document import Document
-from tempner.core.periods import Period, days_of
+from tempner.core.periods import Period, days_of, in_prose
 from tempner.core.placeholders import PLAIN_TEXT
 from tempner.corpus.notes import EXAMPLES_KEPT, quoted
 from tempner.corpus.splits import period_holding
@@ -133,9 +133,9 @@ def _unequal_periods(training: Sequence[PeriodCounts]) -> Iterator[Finding]:
         small, large = by_size[0], by_size[-1]
         yield Finding(
             "warning",
-            f"The training periods are unequal: {large.period} has {large.tokens:,} tokens and "
-            f"{small.period} has {small.tokens:,}. `per_period: smallest` leaves the surplus "
-            "unused; with `all`, size can pass for recency.",
+            f"The training periods are unequal: {in_prose(large.period)} has {large.tokens:,} "
+            f"tokens and {in_prose(small.period)} has {small.tokens:,}. `per_period: smallest` "
+            "leaves the surplus unused; with `all`, size can pass for recency.",
         )
 
 
@@ -193,8 +193,8 @@ def _changing_sources(by_period: _ByPeriod, test: str) -> Iterator[Finding]:
         yield Finding(
             "warning",
             f"The mix of sources changes with time: {source} is {shares[furthest][source]}% of "
-            f"{furthest} and {shares[test][source]}% of {test}. A change of genre can pass for "
-            "drift.",
+            f"{in_prose(furthest)} and {shares[test][source]}% of {in_prose(test)}. A change of "
+            "genre can pass for drift.",
             _shown(d for d in by_period[test] if (d.source or "unknown") == source),
         )
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tempner.analysis.results import Results
 from tempner.analysis.selection import against_pooling
+from tempner.core.periods import in_prose
 from tempner.report.table import Table
 from tempner.report.wording import counted, label_of, listed
 from tempner.study.plan import Run
@@ -72,12 +73,16 @@ def _drift(frames: Frames) -> Iterator[str]:
                 "are too few to show it. Six are enough."
             )
             continue
-        answer = "Yes" if row.verdict == "drift" else "No drift was detected"
-        change = "falls" if row.f1_lost_per_year > 0 else "rises"
-        yield (
-            f"{answer}: with {row.embedding}, F1 {change} by {abs(row.f1_lost_per_year):.2f} for "
-            f"each year between the training and the test data (p = {row.p:.2g})."
-        )
+        rate = f"{abs(row.f1_lost_per_year):.3g}"
+        gap = "for each year between the training and the test data"
+        if row.verdict == "drift":
+            yield f"Yes: with {row.embedding}, F1 falls by {rate} {gap} (p = {row.p:.2g})."
+        else:
+            change = "loss" if row.f1_lost_per_year > 0 else "gain"
+            yield (
+                f"No drift was detected with {row.embedding}. The estimate is a {change} of {rate} "
+                f"F1 {gap}, which is no sign of decay beyond noise (p = {row.p:.2g})."
+            )
 
 
 def _trends(frames: Frames) -> Iterator[str]:
@@ -88,19 +93,20 @@ def _trends(frames: Frames) -> Iterator[str]:
             )
             judged = _TREND[claim.verdict] if last.seeds > 1 else "untested with only one seed"
             yield (
-                f"With {claim.embedding}, training on {first.train_period} scores {first.f1:.2f} "
-                f"and training on {last.train_period} scores {last.f1:.2f}. The trend is "
-                f"{claim.estimate:+z.2f} F1 per period, {judged}."
+                f"With {claim.embedding}, training on {in_prose(first.train_period)} scores "
+                f"{first.f1:.2f} and training on {in_prose(last.train_period)} scores "
+                f"{last.f1:.2f}. The trend is {claim.estimate:+z.2f} F1 per period, {judged}."
             )
 
 
 def _overlap(frames: Frames) -> Iterator[str]:
     rows = _rows(frames, "figure4")
     if len(rows) > 1 and rows[0].test_names:
+        first, last = (in_prose(row.train_period) for row in (rows[0], rows[-1]))
         yield (
             f"Of the test period's {counted(rows[0].test_names, 'distinct name')}, "
-            f"{rows[0].overlap:.1f}% occur in the training data of {rows[0].train_period} and "
-            f"{rows[-1].overlap:.1f}% in that of {rows[-1].train_period}."
+            f"{rows[0].overlap:.1f}% occur in the training data of {first} and "
+            f"{rows[-1].overlap:.1f}% in that of {last}."
         )
 
 
@@ -173,7 +179,7 @@ def _cost_of_waiting(frames: Frames) -> Iterator[str]:
     drifting = [row for row in _rows(frames, "drift") if row.verdict == "drift"]
     for row in drifting:
         yield (
-            f"A year without retraining costs about {row.f1_lost_per_year:.2f} F1, as measured "
+            f"A year without retraining costs about {row.f1_lost_per_year:.3g} F1, as measured "
             f"with {row.embedding} on models trained on one period each."
         )
     if not drifting:

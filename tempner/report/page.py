@@ -7,6 +7,7 @@ import yaml
 
 from tempner.analysis.results import Results
 from tempner.analysis.selection import choose_model
+from tempner.core.periods import in_prose
 from tempner.report import wording
 from tempner.report.catalogue import TABLE_MAKERS
 from tempner.report.findings import findings
@@ -44,7 +45,7 @@ def render_report(results: Results) -> str:
         plan=plan,
         synthetic=wording.SYNTHETIC if plan.study.synthetic else None,
         over_seeds=wording.over_seeds(plan.study),
-        train_periods=wording.listed([period.name for period in plan.study.train_periods]),
+        train_periods=wording.listed([in_prose(p.name) for p in plan.study.train_periods]),
         findings=findings(results, tables, chosen),
         warnings=data_warnings(results),
         methods=[text for name, text in wording.STRATEGY_TEXTS.items() if name in trained],

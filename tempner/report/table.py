@@ -20,6 +20,8 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
     | {"*": "{*}", "\n": " "}
 )
+_CHARACTERS_ON_A_PAGE = 65
+_AT_MOST_THE_LINE = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
 
 
 @dataclass(frozen=True)
@@ -93,23 +95,27 @@ def to_latex(table: Table, synthetic: bool = False) -> str:
         return rf"    {' & '.join(texts)} \\"
 
     header, *rows = display_rows(table)
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs}.",
-            r"\begin{table}",
-            r"  \centering",
-            rf"  \begin{{tabular}}{{{''.join('r' if cell.number else 'l' for cell in header)}}}",
-            r"    \toprule",
-            line(header),
-            r"    \midrule",
-            *map(line, rows),
-            r"    \bottomrule",
-            r"  \end{tabular}",
-            rf"  \caption{{{_latex(_caption(table, synthetic))}}}",
-            r"\end{table}",
-            "",
+    tabular = [
+        rf"  \begin{{tabular}}{{{''.join('r' if cell.number else 'l' for cell in header)}}}",
+        r"    \toprule",
+        line(header),
+        r"    \midrule",
+        *map(line, rows),
+        r"    \bottomrule",
+        r"  \end{tabular}",
+    ]
+    packages = "booktabs"
+    width = sum(2 + max(len(c.text) for c in column) for column in zip(header, *rows, strict=True))
+    if width > _CHARACTERS_ON_A_PAGE:
+        packages += ",graphicx"
+        tabular = [
+            rf"  \resizebox{{{_AT_MOST_THE_LINE}}}{{!}}{{%",
+            *tabular[:-1],
+            tabular[-1] + "}",
         ]
-    )
+    caption = rf"  \caption{{{_latex(_caption(table, synthetic))}}}"
+    opening = [rf"% Needs \usepackage{{{packages}}}.", r"\begin{table}", r"  \centering"]
+    return "\n".join([*opening, *tabular, caption, r"\end{table}", ""])
 
 
 def _latex(text: str) -> str:

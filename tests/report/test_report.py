@@ -52,6 +52,19 @@ def test_every_output_has_its_maker():
     assert set(PLOTS) == set(outputs.FIGURES)
 
 
+def test_a_slope_within_noise_is_not_reported_as_a_fall():
+    @finding
+    def steady(run, text):
+        return 0.5
+
+    periods = PERIODS | {"train_periods": [{"name": "to 2014", "end": 2014}, *YEARS[1:-1]]}
+    page = build(finished_study(CORPUS, steady, experiments=["periods", "matrix"], **periods))
+    assert "No drift was detected with static. The estimate is a" in page
+    assert "F1 falls" not in page
+    assert "training on “to 2014” scores" in page
+    assert "training on 2018 scores" in page
+
+
 def test_a_full_study_opens_with_its_findings_and_needs_no_network():
     def validation_f1(run):
         return 70 + run.seed if run.strategy == "finetune" else 50

@@ -118,6 +118,16 @@ def test_the_best_score_is_bold_with_all_that_print_the_same():
     assert "synthetic" not in to_latex(table)
 
 
+def test_only_a_wide_latex_table_is_scaled_to_the_line():
+    def latex(columns):
+        return to_latex(Table("T", "", pd.DataFrame({f"embedding {n}": [1.0] for n in columns})))
+
+    assert "resizebox" not in latex(range(2))
+    assert latex(range(6)).startswith(r"% Needs \usepackage{booktabs,graphicx}.")
+    assert r"\resizebox{" in latex(range(6))
+    assert latex(range(6)).count("{") == latex(range(6)).count("}")
+
+
 def test_text_cannot_become_a_formula_or_markup():
     frame = pd.DataFrame({"@x": ["-1+2", r"a|<b>_\input{%}"], "gain": [-1.0, -0.001]})
     table = Table("T", "50% & more", frame)
