@@ -47,7 +47,10 @@ class WordEncoder(nn.Module):
 
         super().__init__()
         self.frozen = frozen
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
+        # Unless told, transformers 4.57 takes any large stored vocabulary for Mistral's, and warns.
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(
+            folder, add_prefix_space=True, fix_mistral_regex=False
+        )
         config = AutoConfig.from_pretrained(folder)
         self.model: Any = (
             AutoModel.from_pretrained(folder) if pretrained else AutoModel.from_config(config)

@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -57,6 +58,18 @@ def test_flair_features_equal_the_librarys_own(sources):
         store_embedding(
             FlairModels(forward=source.backward, backward=source.forward), Path("swapped")
         )
+
+
+def test_a_large_vocabulary_draws_no_false_warning(caplog, monkeypatch):
+    from transformers import BertTokenizerFast
+
+    folder = tiny.encoder_folder(Path("bert"))
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *map(str, range(100_001))]
+    Path("vocab.txt").write_text("\n".join(words))
+    BertTokenizerFast("vocab.txt").save_pretrained(folder)
+    monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
+    assert WordEncoder(folder, frozen=True).tokenizer.vocab_size == len(words)
+    assert "incorrect" not in caplog.text
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta"])
