@@ -35,7 +35,7 @@ def init(
     from tempner.study import writing
     from tempner.study.checking import check_study
     from tempner.study.experiments import propose_experiments
-    from tempner.study.loading import validated
+    from tempner.study.loading import CONFIG_FILE, validated
     from tempner.study.schema import Study
 
     target = writing.new_study_file(name or writing.name_from(paths[0]), force)
@@ -55,7 +55,7 @@ def init(
     study = validated(Study, settings, "the proposed study")
     report = check_study(study, corpus.documents)
     write_text(target, writing.commented(settings))
-    write_text(writing.CONFIG_FILE, selection)
+    write_text(CONFIG_FILE, selection)
     print_notes(corpus)
     print_report(report)
     typer.echo(f"\nWrote {target}, with {', '.join(study.embedding_names)}, and selected it.")

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ConfigDict, Field, PositiveInt
 
 from tempner.core.settings import Settings
-from tempner.study.loading import selected_config, validated
+from tempner.study.loading import CONFIG_FILE, selected_config, validated
 
 
 class Compute(Settings):
@@ -37,7 +37,7 @@ class _Config(Settings):
 def load_compute(config: Mapping[str, Any]) -> Compute:
     """The file's settings, under any `--config` values."""
     settings: dict[str, Any] = {}
-    for source, where in ((selected_config(), "config/config.yaml"), (config, "--config")):
+    for source, where in ((selected_config(), CONFIG_FILE), (config, "--config")):
         given = validated(_Config, {"compute": source.get("compute") or {}}, where).compute
         settings |= given.model_dump(exclude_unset=True)
     return Compute(**settings)

@@ -55,7 +55,7 @@ def training_size(plan: Plan, job: Job) -> Size:
     megabytes = _PROCESS_MB + _corpus_tokens(plan) * _BYTES_PER_TOKEN / 1e6
     if job.features:
         megabytes += _corpus_tokens(plan) * _width(plan, plan.features[job.features]) * 2 / 1e6
-    elif "encoder" in job.assets:
+    elif job.embedding.tunes_encoder:
         megabytes += _FINE_TUNING_MB * max(1, _stored_mb(job.assets["encoder"]) / _BASE_ENCODER_MB)
     return Size(
         megabytes, _START_SECONDS + likely * epoch_seconds, _START_SECONDS + longest * epoch_seconds
@@ -77,7 +77,7 @@ def _seconds_per_token(plan: Plan, job: Job) -> float:
     width += _width(plan, plan.features[job.features]) if job.features else 0
     weights = 8 * network.word_hidden * (width + network.word_hidden) + network.reproject * width**2
     seconds = _SECONDS_PER_TOKEN + 6 * weights / _FLOP_PER_SECOND
-    if "encoder" in job.assets and not job.features:
+    if job.embedding.tunes_encoder:
         seconds += 3 * _encoding_seconds(plan, job.assets["encoder"])
     return seconds + _SECONDS_PER_BATCH / (job.training.batch_size * _TOKENS_PER_DOCUMENT)
 

@@ -13,6 +13,7 @@ from tempner.study.embeddings import Embedding
 from tempner.study.schema import Study
 
 Model = TypeVar("Model", bound=BaseModel)
+CONFIG_FILE = Path("config/config.yaml")
 
 
 def workflow_folder() -> Path:
@@ -23,7 +24,7 @@ def workflow_folder() -> Path:
 
 def _config_folders() -> list[Path]:
     """The user's files hide shipped ones of the same name."""
-    return [Path("config"), workflow_folder() / "config"]
+    return [CONFIG_FILE.parent, workflow_folder() / "config"]
 
 
 class _UniqueKeyLoader(yaml.SafeLoader):
@@ -54,7 +55,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def selected_config() -> dict[str, Any]:
     """`config/config.yaml`: the study's name, and any settings that override its file."""
-    files = (folder / "config.yaml" for folder in _config_folders())
+    files = (folder / CONFIG_FILE.name for folder in _config_folders())
     return read_yaml(next(file for file in files if file.is_file()))
 
 

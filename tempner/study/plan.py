@@ -13,7 +13,7 @@ from tempner.corpus.splits import train_part
 from tempner.study import fingerprints
 from tempner.study.embeddings import Embedding, Kind, Source, frozen_model
 from tempner.study.experiments import EXPERIMENTS, NEED_ONE_PERIOD, Schedule
-from tempner.study.loading import load_embeddings, load_study, selected_config
+from tempner.study.loading import CONFIG_FILE, load_embeddings, load_study, selected_config
 from tempner.study.phases import Average, Timeline
 from tempner.study.recipes import RECIPE_VERSION, Network, Training, resolve
 from tempner.study.schema import Study
@@ -206,6 +206,6 @@ def load_plan(config: Mapping[str, Any] | None = None) -> Plan:
     overrides = selected_config() | dict(config or {})
     overrides.pop("compute", None)  # Where jobs run is no part of a study, nor of any digest.
     if "study" not in overrides:
-        raise TempnerError("it names no study", where="config/config.yaml", remedy="Add `study:`.")
+        raise TempnerError("it names no study", where=CONFIG_FILE, remedy="Add `study:`.")
     name = str(overrides.pop("study"))
     return Plan(name, load_study(name, overrides))

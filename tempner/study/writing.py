@@ -8,9 +8,8 @@ from typing import Any
 import yaml
 
 from tempner.core.errors import TempnerError
-from tempner.study.loading import read_yaml
+from tempner.study.loading import CONFIG_FILE, read_yaml
 
-CONFIG_FILE = Path("config/config.yaml")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 _COMMENTS = {
     "corpus": "Any flag of `tempner convert` can stand here, as in `date_field: posted`.",

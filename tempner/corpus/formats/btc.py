@@ -56,11 +56,11 @@ def _records(paths: Sequence[Path], reading: Reading) -> Iterator[Record]:
         for _, tweet in sorted(tweets[section].items()):
             by_letters[_letters(tweet.text)].append(tweet)
         labelled = list(_labelled(labels[section]))
-        matched = sum(_letters(" ".join(tokens)) in by_letters for _, tokens, _ in labelled)
-        _check_matches(labels[section], matched, len(labelled))
-        for origin, tokens, tags in labelled:
+        matches = [by_letters[_letters(" ".join(tokens))] for _, tokens, _ in labelled]
+        _check_matches(labels[section], sum(map(bool, matches)), len(labelled))
+        for (origin, tokens, tags), candidates in zip(labelled, matches, strict=True):
             joined = " ".join(tokens)
-            if not (candidates := by_letters[_letters(joined)]):
+            if not candidates:
                 reading.notes.add("tweet whose text is not in the XML left out", origin, joined)
                 continue
             tweet = _take_closest(candidates, joined)
