@@ -30,9 +30,7 @@ def findings(
         "Does the tagger decay with time?": [*_drift(frames), *_trends(frames), *_overlap(frames)],
         "Does using dates in training help?": list(_gains(frames)),
         "How good is the tagger?": [] if "comparisons" in frames else list(_base(frames)),
-        "What should be deployed?": [*deployment(results, chosen), *_cost_of_waiting(frames)]
-        if chosen
-        else [],
+        "What should be deployed?": list(deployment(results, chosen)) if chosen else [],
     }
     return {question: sentences for question, sentences in answers.items() if sentences}
 
@@ -74,9 +72,9 @@ def _drift(frames: Frames) -> Iterator[str]:
             )
             continue
         rate = f"{abs(row.f1_lost_per_year):.3g}"
-        gap = "for each year between the training and the test data"
+        gap = "for each year between the training and the test data, in either direction"
         if row.verdict == "drift":
-            yield f"Yes: with {row.embedding}, F1 falls by {rate} {gap} (p = {row.p:.2g})."
+            yield f"With {row.embedding}, F1 falls by {rate} {gap} (p = {row.p:.2g})."
         else:
             change = "loss" if row.f1_lost_per_year > 0 else "gain"
             yield (
@@ -173,15 +171,3 @@ def _controls(rows: list[Any]) -> Iterator[str]:
                 f"With {row.embedding}, {label_of(row.strategy)} on the latest period "
                 f"{outcomes[row.verdict]} ({_difference(row)})."
             )
-
-
-def _cost_of_waiting(frames: Frames) -> Iterator[str]:
-    drifting = [row for row in _rows(frames, "drift") if row.verdict == "drift"]
-    for row in drifting:
-        yield (
-            f"A year without retraining costs about {row.f1_lost_per_year:.3g} F1, as measured "
-            f"with {row.embedding} on models trained on one period each."
-        )
-    if not drifting:
-        why = "drift was not shown" if "drift" in frames else "the `matrix` experiment measures it"
-        yield f"The cost of a year without retraining is not known: {why}."

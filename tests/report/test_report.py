@@ -76,14 +76,14 @@ def test_a_full_study_opens_with_its_findings_and_needs_no_network():
     loss = pd.read_csv(results.plan.root / "drift.csv")["f1_lost_per_year"][0]
     for sentence in [
         "The data is synthetic",
-        f"Yes: with static, F1 falls by {int(loss)}.",
+        f"With static, F1 falls by {int(loss)}.",
         "a rise beyond noise",
         "With static, Fine-tuning (+",
         "does worse than plain pooling",
         "so recency is what helps",
         "Fine-tuning with static, seed 4: validation F1 74.00, test F1 100.00",
         "It beats plain pooling beyond noise",
-        "A year without retraining costs about",
+        "in either direction",
     ]:
         assert sentence in opening
     shown = set(re.findall(r'<figure id="(\w+)"', page))
