@@ -43,5 +43,5 @@ bench-all: bench
 
 # Pins the versions in .venv, after adding whatever pyproject.toml newly asks for.
 lock:
-	$(BIN)/python -m pip install --quiet --editable ".[dvc,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[dvc,spacy,dev]"
 	$(BIN)/python tools/lock.py

@@ -16,6 +16,7 @@ dependencies:
       - boto3==1.43.117
       - botocore==1.43.117
       - certifi==2026.10.19.post1
+      - chardet==7.7.0
       - charset-normalizer==3.5.3
       - click==8.5.0
       - cloudpickle==3.1.3
@@ -80,6 +81,7 @@ dependencies:
       - protobuf==7.37.1
       - psutil==7.2.2
       - pulp==3.3.2
+      - pyarrow==27.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pygments==2.21.1
@@ -94,6 +96,7 @@ dependencies:
       - requests==2.34.2
       - rich==15.0.0
       - rpds-py==2026.9.1
+      - ruamel-yaml==0.19.1
       - s3transfer==0.19.5
       - safetensors==0.8.0
       - scikit-learn==1.9.1
