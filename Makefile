@@ -23,7 +23,7 @@ test: install
 
 # Needs root, on Debian or Ubuntu.
 test-slurm: install
-	tests/deployment/slurm/with-cluster $(BIN)/python -m pytest -m slurm tests/deployment
+	tests/cluster/slurm/with-cluster $(BIN)/python -m pytest -m slurm tests/cluster
 
 # Parsing the workflow writes into results/, so its lint runs elsewhere.
 lint: install

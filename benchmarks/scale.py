@@ -17,10 +17,10 @@ from benchmarks.workload import btc_plan, peak_megabytes
 from tempner.core.document import Document
 from tempner.core.errors import plain_errors
 from tempner.corpus.stored import load_corpus
+from tempner.plan.plan import Plan
 from tempner.steps.corpus import prepare_splits, read_corpus
 from tempner.steps.embeddings import store_embedding
 from tempner.steps.training import train_run
-from tempner.study.plan import Plan
 from tempner.study.schema import Study
 
 SIZES = (2_000, 20_000)

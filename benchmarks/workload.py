@@ -10,18 +10,18 @@ import numpy as np
 import torch
 
 from tempner.core.document import Document
-from tempner.core.manifests import has_manifest, seal
+from tempner.core.manifests import describe_folder, has_manifest
 from tempner.core.tags import tag_set
-from tempner.corpus.splits import VALIDATION, Splits, train_part
 from tempner.embeddings.rows import write_rows
 from tempner.model.model import Model, Pretrained
 from tempner.model.objective import Objective
 from tempner.model.spec import ModelSpec
 from tempner.model.trainer import Trainer
+from tempner.plan.plan import Plan, load_plan
+from tempner.splits.splitter import VALIDATION, Splits, train_part
 from tempner.steps.corpus import prepare_splits, read_corpus
 from tempner.steps.embeddings import store_embedding
 from tempner.study.phases import Example
-from tempner.study.plan import Plan, load_plan
 from tempner.study.recipes import Network, Training
 
 WIDTH = 50
@@ -84,7 +84,7 @@ def random_vectors(documents: Sequence[Document], folder: Path) -> Path:
     words = sorted({token.lower() for document in documents for token in document.tokens})
     values = np.random.default_rng(0).normal(0, 0.6, (len(words), WIDTH))
     write_rows(folder, zip(words, values, strict=True), "<f4")
-    seal(folder, {})
+    describe_folder(folder, {})
     return folder
 
 

@@ -7,10 +7,10 @@ from snakemake.exceptions import WorkflowError
 from tempner.core.errors import plain_errors
 from tempner.core.files import write_if_changed
 from tempner.core.manifests import MANIFEST
-from tempner.deployment.interpreter import unquoted_python
-from tempner.deployment.locks import join_folder
-from tempner.study.finished import METRICS, RUN_FILES, is_finished
-from tempner.study.plan import PLAN_JSON, RESULTS, SELECTION_FILE, load_plan
+from tempner.cluster.interpreter import unquoted_python
+from tempner.cluster.locks import join_folder
+from tempner.plan.finished import METRICS, RUN_FILES, is_finished
+from tempner.plan.plan import PLAN_JSON, RESULTS, SELECTION_FILE, load_plan
 
 with plain_errors():
     PLAN = load_plan(config)

@@ -32,7 +32,8 @@ rule cache_features:
     resources:
         **EMBEDDING_RESOURCES,
     params:
-        plan=PLAN,
+        corpus=PLAN.corpus,
+        model=lambda wildcards: PLAN.features[features_of(wildcards)],
         folder=features_of,
     message:
         "Embedding the corpus into {wildcards.cache} (about {resources.likely_seconds} s)"

@@ -3,7 +3,7 @@
 import re
 
 from tempner.core.errors import TempnerError, plain_errors
-from tempner.study import outputs
+from tempner.plan import outputs
 
 OUTPUTS = outputs.outputs_of(PLAN)
 FILES = outputs.files_of(PLAN)

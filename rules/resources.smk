@@ -1,7 +1,7 @@
 # What the jobs that train and embed ask of Slurm, or of this machine: see docs/cluster.md.
 
-from tempner.deployment.compute import load_compute
-from tempner.deployment.sizing import embedding_size, training_size
+from tempner.cluster.compute import load_compute
+from tempner.cluster.sizing import embedding_size, training_size
 
 with plain_errors():
     COMPUTE = load_compute(config)

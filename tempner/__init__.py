@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tempner.core.errors import TempnerError
     from tempner.corpus.options import ReadOptions
     from tempner.corpus.reading import Corpus, read_corpus
-    from tempner.model.tagger import Entity, Tagger
+    from tempner.taggers.ours import Entity, Tagger
 
 __version__ = "1.0.0"
 __all__ = [
@@ -31,10 +31,10 @@ __all__ = [
 _MODULES = {
     "Corpus": "corpus.reading",
     "Document": "core.document",
-    "Entity": "model.tagger",
+    "Entity": "taggers.ours",
     "ReadOptions": "corpus.options",
     "Scores": "analysis.scoring",
-    "Tagger": "model.tagger",
+    "Tagger": "taggers.ours",
     "TempnerError": "core.errors",
     "read_corpus": "corpus.reading",
     "score": "analysis.scoring",

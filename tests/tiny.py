@@ -10,10 +10,10 @@ from tempner.core.tags import tag_set
 from tempner.embeddings.static import store_vectors
 from tempner.model.model import Model, Pretrained
 from tempner.model.spec import ModelSpec
+from tempner.plan.plan import Plan
 from tempner.steps import corpus, embeddings
 from tempner.steps.training import train_run
 from tempner.study.embeddings import Vectors
-from tempner.study.plan import Plan
 from tempner.study.recipes import Network
 from tempner.study.schema import Study
 
@@ -46,7 +46,7 @@ def prepared(**changes):
         if not folder.exists():
             embeddings.store_embedding(source, folder)
     for folder in made.features:
-        embeddings.cache_features(made, folder, 1)
+        embeddings.cache_features(made.corpus, made.features[folder], folder, 1)
     return made
 
 

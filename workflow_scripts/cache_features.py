@@ -7,4 +7,6 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    cache_features(snakemake.params.plan, snakemake.params.folder, snakemake.threads)
+    cache_features(
+        snakemake.params.corpus, snakemake.params.model, snakemake.params.folder, snakemake.threads
+    )

@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from tempner.deployment.locks import sole_writer
+from tempner.cluster.locks import sole_writer
 from tempner.steps.logs import logged
 from tempner.steps.training import train_run
 

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tempner.core.tags import Span
+
 Floats = NDArray[np.float64]
+Predictions = list[list[Span]]
+"""One tagger's entities in each document, on its tokens."""
 
 RESAMPLES = 10_000
 _DRAWS_AT_ONCE = 2_000_000

@@ -11,9 +11,9 @@ from tempner.analysis.mentions import names_in, overlap, unseen_recall
 from tempner.analysis.published import paper_gain
 from tempner.analysis.results import Results
 from tempner.analysis.significance import ALPHA, Estimate, contrast, trend
-from tempner.corpus.splits import train_part, whole_part
+from tempner.plan.outputs import families_of
+from tempner.splits.splitter import train_part, whole_part
 from tempner.study.experiments import PAPER_STRATEGIES, period_run, random_run, temporal_run
-from tempner.study.outputs import families_of
 
 Outcome = Literal["holds", "does not hold", "inconclusive"]
 

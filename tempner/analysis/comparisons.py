@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from tempner.analysis.bootstrap import RESAMPLES, Ratio, resample
 from tempner.analysis.results import Results
 from tempner.analysis.significance import ALPHA, Estimate, Verdict, difference, holm, verdict_of
+from tempner.plan.outputs import families_of, strategies_of
 from tempner.study.experiments import PAPER_STRATEGIES
-from tempner.study.outputs import families_of, strategies_of
 
 
 @dataclass(frozen=True)

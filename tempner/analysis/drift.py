@@ -12,19 +12,19 @@ from tempner.analysis.bootstrap import Floats
 from tempner.analysis.results import Results
 from tempner.analysis.significance import ALPHA
 from tempner.core.periods import in_years
-from tempner.corpus.splits import whole_part
+from tempner.splits.splitter import whole_part
 from tempner.study.experiments import matrix_cell, matrix_run
 
 # With three periods, the periods' own effects absorb every gap.
 _PERIODS_FOR_A_SLOPE = 4
 _MOST_ORDERS = math.factorial(8)
 
-Verdict = Literal["drift", "not detected", "inconclusive"]
+DriftVerdict = Literal["drift", "not detected", "inconclusive"]
 
 
 @dataclass(frozen=True)
 class Drift:
-    verdict: Verdict
+    verdict: DriftVerdict
     f1_lost_per_year: float
     sd_over_seeds: float
     p: float
@@ -61,7 +61,7 @@ def measure_drift(matrices: Floats, times: Floats) -> Drift:
     loss = float(per_seed.mean())
     spread = float(per_seed.std(ddof=1)) if len(per_seed) > 1 else math.nan
     p = _permutation_p(mean, times)
-    verdict: Verdict = "drift" if p < ALPHA and loss > 0 else "not detected"
+    verdict: DriftVerdict = "drift" if p < ALPHA and loss > 0 else "not detected"
     # Some orders tie with the true one: its reverse, and swaps of the two periods at either end.
     # With five even periods that is 8 of 120, so that not even flawless drift could pass.
     if _permutation_p(-np.abs(np.subtract.outer(times, times)), times) >= ALPHA:

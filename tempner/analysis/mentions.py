@@ -7,11 +7,11 @@ from collections.abc import Sequence, Set
 
 import numpy as np
 
-from tempner.analysis.bootstrap import Ratio, ratio_by_group
-from tempner.analysis.results import Predictions, Results
+from tempner.analysis.bootstrap import Predictions, Ratio, ratio_by_group
+from tempner.analysis.results import Results
 from tempner.core.document import Document
 from tempner.core.periods import Period
-from tempner.corpus.splits import TEST, train_part
+from tempner.splits.splitter import TEST, train_part
 from tempner.study.experiments import period_run
 
 

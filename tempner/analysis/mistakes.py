@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from tempner.analysis.results import Predictions
+from tempner.analysis.bootstrap import Predictions
 from tempner.core.document import Document
 from tempner.core.tags import Span
 

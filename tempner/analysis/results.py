@@ -7,16 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tempner.analysis.bootstrap import Floats, Ratio, f1_ratio
+from tempner.analysis.bootstrap import Floats, Predictions, Ratio, f1_ratio
 from tempner.core.document import Document
 from tempner.core.files import damaged
-from tempner.core.tags import Span, spans_of
-from tempner.corpus.splits import TEST, Splits
-from tempner.study.finished import predictions_name, read_metrics
-from tempner.study.plan import Plan, Run
-
-Predictions = list[list[Span]]
-"""One run's entities in each document of a part."""
+from tempner.core.tags import spans_of
+from tempner.plan.finished import predictions_name, read_metrics
+from tempner.plan.plan import Plan, Run
+from tempner.splits.splitter import TEST, Splits
 
 
 class Results:

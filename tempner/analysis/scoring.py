@@ -7,7 +7,7 @@ from seqeval.scheme import IOB2, Tokens
 
 from tempner.core.errors import TempnerError
 
-Entity = tuple[int, str, int, int]
+_Chunk = tuple[int, str, int, int]
 
 
 class TypeScores(TypedDict):
@@ -48,7 +48,7 @@ def entities_of(tags: Sequence[str]) -> list[tuple[str, int, int]]:
     return list(get_entities(list(tags)))
 
 
-def _entities(sentences: Sequence[Sequence[str]], strict: bool) -> set[Entity]:
+def _entities(sentences: Sequence[Sequence[str]], strict: bool) -> set[_Chunk]:
     if not strict:
         return {(n, *e) for n, tags in enumerate(sentences) for e in entities_of(tags)}
     try:
@@ -66,7 +66,7 @@ def _shielded(tag: str) -> str:
     return f"{tag[:2]}<{tag[2:]}>" if tag.startswith(("B-", "I-")) else tag
 
 
-def _scores(gold: set[Entity], predicted: set[Entity]) -> TypeScores:
+def _scores(gold: set[_Chunk], predicted: set[_Chunk]) -> TypeScores:
     correct = len(gold & predicted)
     return {
         "precision": 100 * correct / max(len(predicted), 1),

@@ -3,8 +3,8 @@
 from tempner.analysis.comparisons import Comparison, compare_pairs, compare_strategies
 from tempner.analysis.results import Results
 from tempner.core.errors import TempnerError
-from tempner.study.outputs import deployable_runs
-from tempner.study.plan import Plan, Run
+from tempner.plan.outputs import deployable_runs
+from tempner.plan.plan import Plan, Run
 
 
 def choose_model(plan: Plan) -> Run:

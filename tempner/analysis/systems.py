@@ -6,10 +6,10 @@ from itertools import zip_longest
 from pathlib import Path
 
 from tempner.analysis.bootstrap import Ratio, f1_ratio, resample
-from tempner.analysis.prediction_files import Sentence, read_predictions
 from tempner.analysis.scoring import entities_of
 from tempner.analysis.significance import Verdict, difference, verdict_of
 from tempner.core.errors import TempnerError
+from tempner.predictions.conll import TaggedSentence, read_conll
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def compare_systems(
         raise TempnerError(
             f"seeds cannot be paired: one side has {len(first)} files and the other {len(second)}"
         )
-    files = {path: read_predictions(path, encoding=encoding) for path in (*first, *second)}
+    files = {path: read_conll(path, encoding=encoding) for path in (*first, *second)}
     reference = files[first[0]]
     for path, sentences in files.items():
         _check_same_test_set(sentences, path, reference, first[0])
@@ -74,7 +74,10 @@ def compare_systems(
 
 
 def _check_same_test_set(
-    sentences: Sequence[Sentence], path: Path, reference: Sequence[Sentence], reference_path: Path
+    sentences: Sequence[TaggedSentence],
+    path: Path,
+    reference: Sequence[TaggedSentence],
+    reference_path: Path,
 ) -> None:
     remedy = "All files must hold the same test set in the same order."
     for own, other in zip_longest(sentences, reference):

@@ -68,7 +68,7 @@ def _check_files(paths: list[Path], options: "ReadOptions") -> tuple["Corpus", "
 def _check_as_study(
     name: str, paths: list[Path], options: "ReadOptions"
 ) -> tuple["Corpus", "CheckReport"]:
-    from tempner.corpus.published import PUBLISHED
+    from tempner.corpus.datasets.published import PUBLISHED
     from tempner.corpus.reading import read_corpus
     from tempner.study.checking import check_study
     from tempner.study.loading import load_study

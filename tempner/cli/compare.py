@@ -22,8 +22,8 @@ def compare(
     encoding: Encoding = None,
 ) -> None:
     """Test whether system A beats system B beyond noise."""
-    from tempner.analysis.prediction_files import find_predictions
     from tempner.analysis.systems import compare_systems
+    from tempner.predictions.conll import find_predictions
     from tempner.report.wording import counted
 
     first, second = find_predictions(a), find_predictions(b)

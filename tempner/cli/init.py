@@ -30,28 +30,15 @@ def init(
     options: "ReadOptions",
 ) -> None:
     """Propose periods for a corpus, write its study and select it."""
-    from tempner.corpus.proposing import propose_embedding, propose_periods
-    from tempner.corpus.reading import read_corpus
     from tempner.study import writing
     from tempner.study.checking import check_study
-    from tempner.study.experiments import propose_experiments
     from tempner.study.loading import CONFIG_FILE, validated
+    from tempner.study.proposing import propose_study
     from tempner.study.schema import Study
 
     target = writing.new_study_file(name or writing.name_from(paths[0]), force)
     selection = writing.config_selecting(target.stem)
-    corpus = read_corpus(paths, options)
-    *training, test = propose_periods(corpus.documents)
-    settings = {
-        "corpus": {"paths": [path.as_posix() for path in paths]}
-        | options.model_dump(mode="json", exclude_defaults=True),
-        "train_periods": training,
-        "test_period": test,
-        "per_period": "smallest",
-        "embeddings": embedding or [propose_embedding(corpus.documents)],
-        "experiments": propose_experiments(len(training)),
-        "seeds": seeds,
-    }
+    corpus, settings = propose_study(paths, options, embedding, seeds)
     study = validated(Study, settings, "the proposed study")
     report = check_study(study, corpus.documents)
     write_text(target, writing.commented(settings))

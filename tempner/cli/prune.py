@@ -15,9 +15,9 @@ def prune(
     """List the runs, data and caches that a study's current settings no longer use."""
     from rich.filesize import decimal
 
-    from tempner.deployment import pruning
-    from tempner.deployment.locks import idle_folder
-    from tempner.study.plan import PLAN_JSON, load_plan
+    from tempner.cluster import pruning
+    from tempner.cluster.locks import idle_folder
+    from tempner.plan.plan import PLAN_JSON, load_plan
 
     plan = load_plan({"study": study} if study else None)
     last_used = plan.root / PLAN_JSON

@@ -1,7 +1,6 @@
 """`tempner run`"""
 
 import os
-import re
 import subprocess
 import sys
 import time
@@ -11,11 +10,8 @@ from typing import Annotated
 
 import typer
 
+from tempner.cli.dry_run import print_dry_run
 from tempner.cli.show import show
-
-# As the messages of the rules that train and embed give it.
-_ESTIMATE = re.compile(r"^Job \d+: (\w+) .*\(about (\d+) s\)$", re.MULTILINE)
-_SMALL_STEP_SECONDS = 3
 
 
 def run(
@@ -31,12 +27,12 @@ def run(
     ] = False,
 ) -> None:
     """Build a study's results in this folder, training whatever is missing."""
-    from tempner.study.outputs import REPORT
-    from tempner.study.plan import RESULTS, SELECTION_FILE
+    from tempner.plan.outputs import REPORT
+    from tempner.plan.plan import RESULTS, SELECTION_FILE
 
     command = snakemake_command(words or [])
     if dry_run:
-        _estimate(command)
+        print_dry_run(command)
         return
     started = time.time()
     if status := _wait_for(command):
@@ -49,9 +45,9 @@ def run(
 
 
 def snakemake_command(words: list[str]) -> list[str]:
+    from tempner.plan.outputs import OUTPUT_OF
+    from tempner.plan.plan import RESULTS
     from tempner.study.loading import workflow_folder
-    from tempner.study.outputs import OUTPUT_OF
-    from tempner.study.plan import RESULTS
 
     names = list(takewhile(lambda word: not word.startswith("-"), words))
     options = words[len(names) :]
@@ -99,29 +95,3 @@ def _repeat_errors(results: Path, since: float) -> None:
     lines = (line for log in logs for line in log.read_text("utf-8", "replace").splitlines())
     for error in sorted({line for line in lines if line.startswith("error: ")}):
         print(error, file=sys.stderr)
-
-
-def _estimate(command: list[str]) -> None:
-    done = subprocess.run(
-        [*command, "--dry-run"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    if done.returncode:
-        print(done.stdout, end="", file=sys.stderr)
-        raise typer.Exit(done.returncode)
-    total = re.search(r"^total +(\d+)$", done.stdout, re.MULTILINE)
-    if not total:
-        print(done.stdout.splitlines()[-1])  # Snakemake's word that there is nothing to do.
-        return
-    jobs, sized = int(total[1]), _ESTIMATE.findall(done.stdout)
-    training = sum(verb == "Training" for verb, _ in sized)
-    seconds = sum(int(each) for _, each in sized) + _SMALL_STEP_SECONDS * (jobs - len(sized))
-    cores = min(os.cpu_count() or 1, max(training, 1))
-    print(f"{jobs} jobs to run, {training} of them training.")
-    shared = f", or {_roughly(seconds / cores)} on {cores} cores" if cores > 1 else ""
-    print(f"Roughly {_roughly(seconds)} on one CPU core{shared}, not counting downloads.")
-
-
-def _roughly(seconds: float) -> str:
-    if seconds < 5400:
-        return f"{max(1, round(seconds / 60))} min"
-    return f"{round(seconds / 3600)} h"

@@ -22,9 +22,9 @@ def score(
 ) -> None:
     """Score predictions as the official CoNLL script does."""
     from tempner.analysis import scoring
-    from tempner.analysis.prediction_files import read_predictions
+    from tempner.predictions.conll import read_conll
 
-    sentences = read_predictions(file, strict=strict, encoding=encoding)
+    sentences = read_conll(file, strict=strict, encoding=encoding)
     gold, predicted = [s.gold for s in sentences], [s.predicted for s in sentences]
     scores = scoring.score(gold, predicted, strict=strict)
     if as_json:

@@ -14,10 +14,10 @@ def show(
     study: Annotated[str | None, typer.Argument(help="By default, the selected study.")] = None,
 ) -> None:
     """Print a study's Table 5, and where its report is."""
+    from tempner.plan.outputs import REPORT
+    from tempner.plan.plan import PLAN_JSON, RESULTS
     from tempner.report.wording import SYNTHETIC
     from tempner.study.loading import selected_config, study_files
-    from tempner.study.outputs import REPORT
-    from tempner.study.plan import PLAN_JSON, RESULTS
 
     name = study or str(selected_config().get("study"))
     table, report, plan = (RESULTS / name / file for file in ("table5.csv", REPORT, PLAN_JSON))

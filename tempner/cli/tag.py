@@ -1,19 +1,18 @@
 """`tempner tag`: raw text to entities."""
 
-import io
 import json
 import sys
 import zlib
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from rich.console import Console
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from tempner.model.tagger import Entity
+    from tempner.taggers.ours import Entity
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
 
@@ -35,33 +34,22 @@ def tag(
     ] = None,
 ) -> None:
     """Find entities, with their offsets, type and confidence: one line out for each line in."""
-    from tempner.corpus.text_stream import TextStream
-    from tempner.model.tagger import Tagger
+    from tempner.cli.tag_input import open_rows
+    from tempner.taggers.ours import Tagger
 
-    piped = file is None or file == Path("-")
-    source = TextStream(
-        "stdin" if piped else str(file), input_format, text_field, output_field, encoding
-    )
-    with sys.stdin.buffer if file is None or piped else file.open("rb") as opened:
-        stream = cast("io.BufferedIOBase", opened)
-        if stream.seekable():
-            # A file can be checked whole first, so that a bad line leaves no partial output.
-            start = stream.tell()
-            for _ in source.batches(stream):
-                pass
-            stream.seek(start)
+    with open_rows(file, input_format, text_field, output_field, encoding) as batches:
         tagger = Tagger.load(model, device=device)
         if tagger.synthetic:
             typer.echo("note: this model was trained on synthetic data", err=True)
         terminal = Console(soft_wrap=True) if sys.stdout.isatty() and not as_json else None
-        for rows in source.batches(stream):
-            texts = [row[text_field] for row in rows]
+        for rows in batches:
+            texts = [str(row.content) for row in rows]
             for row, text, entities in zip(rows, texts, tagger.tag(texts), strict=True):
                 if terminal:
                     terminal.print(_highlighted(text, entities))
                     continue
                 found = [asdict(e) | {"confidence": round(e.confidence, 4)} for e in entities]
-                line = json.dumps(row | {output_field: found}, ensure_ascii=False)
+                line = json.dumps(row.fields | {output_field: found}, ensure_ascii=False)
                 # Half an emoji, which a JSON escape can hold, goes out as that escape again.
                 sys.stdout.buffer.write(f"{line}\n".encode(errors="backslashreplace"))
             sys.stdout.flush()

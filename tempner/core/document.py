@@ -30,6 +30,16 @@ class Document:
     """Set only by published corpora whose official splits a study keeps."""
     origin: str | None = None
     """`file:line`, for messages."""
+    text: str | None = None
+    """The raw text, where the source had it. A longer text's sentences add up to that text."""
+    starts: tuple[int, ...] = ()
+    ends: tuple[int, ...] = ()
+    """Where each token lies in `text`, in code points."""
+
+    @property
+    def whole_text(self) -> str:
+        """What the offsets of predictions refer to: the raw text, or else the tokens spaced."""
+        return " ".join(self.tokens) if self.text is None else self.text
 
     @property
     def group(self) -> str:
@@ -44,9 +54,16 @@ class Document:
         return " ".join(self.tokens[span.start : span.end])
 
     def to_json(self) -> str:
-        row = {"id": self.id, "date": self.date, "tokens": self.tokens, "tags": self.tags}
+        row: dict[str, object] = {
+            "id": self.id,
+            "date": self.date,
+            "tokens": self.tokens,
+            "tags": self.tags,
+        }
         known = {name: getattr(self, name) for name in ("parent", "source", "split", "origin")}
         row |= {name: value for name, value in known.items() if value is not None}
+        if self.text is not None:
+            row |= {"text": self.text, "offsets": list(zip(self.starts, self.ends, strict=True))}
         return json.dumps(row, ensure_ascii=False)
 
 
@@ -66,4 +83,6 @@ def read_documents(path: Path) -> list[Document]:
 
 def _from_row(row: dict[str, Any]) -> Document:
     row.update(tokens=tuple(row["tokens"]), tags=tuple(row["tags"]))
+    if "offsets" in row:
+        row["starts"], row["ends"] = zip(*row.pop("offsets"), strict=True)
     return Document(**row)

@@ -22,7 +22,7 @@ def has_manifest(folder: Path) -> bool:
     return (folder / MANIFEST).is_file()
 
 
-def seal(folder: Path, source: Mapping[str, object]) -> None:
+def describe_folder(folder: Path, source: Mapping[str, object]) -> None:
     """Describe a folder of vectors, weights or features by all the files in it."""
     files = {file.relative_to(folder).as_posix(): file for file in files_under(folder)}
     about = {
@@ -32,8 +32,8 @@ def seal(folder: Path, source: Mapping[str, object]) -> None:
     write_manifest(folder, digest({name: hash_file(file) for name, file in files.items()}), about)
 
 
-def check_seal(folder: Path) -> dict[str, Any]:
-    """A sealed folder's manifest. Only sizes are checked: hashing would outlast most jobs."""
+def check_folder(folder: Path) -> dict[str, Any]:
+    """What `describe_folder` wrote. Only sizes are checked: hashing would outlast most jobs."""
     manifest = read_manifest(folder)
     for name, size in manifest["bytes"].items():
         found = (folder / name).stat().st_size if (folder / name).is_file() else 0

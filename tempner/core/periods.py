@@ -9,6 +9,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from tempner.core.document import Document
 from tempner.core.settings import Settings
 
 _CALENDAR = re.compile(r"(\d{4})(?:-Q([1-4])|-(\d\d)(?:-(\d\d))?)?")
@@ -105,3 +106,12 @@ def period_of(when: str | None, periods: Sequence[Period]) -> Period | None:
     if when is None:
         return None
     return next((period for period in periods if period.holds(when)), None)
+
+
+def period_holding(document: Document, periods: Sequence[Period]) -> Period | None:
+    """By its date. Where the periods have no dates, by its official split."""
+    if periods[-1].dated:
+        return period_of(document.date, periods)
+    if document.split is None:
+        return None
+    return periods[0] if document.split == "train" else periods[-1]

@@ -1,1 +1,1 @@
-"""From raw annotations to dated, tokenised documents and per-period splits."""
+"""From annotated files to dated, tokenised documents."""

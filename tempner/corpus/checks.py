@@ -7,10 +7,9 @@ from itertools import islice
 from typing import Any, Literal
 
 from tempner.core.document import Document
-from tempner.core.periods import Period, days_of, in_prose
+from tempner.core.periods import Period, days_of, in_prose, period_holding
 from tempner.core.placeholders import PLAIN_TEXT
 from tempner.corpus.notes import EXAMPLES_KEPT, quoted
-from tempner.corpus.splits import period_holding
 
 THIN_DOCUMENTS = 200
 THIN_ENTITIES = 100

@@ -5,22 +5,11 @@ from pathlib import Path
 from typing import Protocol
 
 from tempner.core.errors import TempnerError, did_you_mean
-from tempner.corpus.formats import (
-    btc,
-    conll,
-    conll2003,
-    doccano,
-    hipe,
-    label_studio,
-    prodigy,
-    table,
-    token_lists,
-    ttc,
-    tweetner7,
-)
+from tempner.corpus.datasets import btc, conll2003, ttc, tweetner7
+from tempner.corpus.formats import conll, doccano, hipe, label_studio, prodigy, table, token_lists
 from tempner.corpus.inputs import InputFile, input_files
 from tempner.corpus.notes import quoted
-from tempner.corpus.records import Batch, Reading, Record
+from tempner.corpus.records import FileRecords, Reading, Record
 
 
 class FileFormat(Protocol):
@@ -39,7 +28,7 @@ FILE_FORMATS: dict[str, FileFormat] = {
 }
 """Each file stands alone. The first format that recognises it reads it."""
 
-CORPUS_FORMATS: dict[str, Callable[[Sequence[Path], Reading], Iterator[Batch]]] = {
+CORPUS_FORMATS: dict[str, Callable[[Sequence[Path], Reading], Iterator[FileRecords]]] = {
     "btc": btc.read,
     "ttc": ttc.read,
     "tweetner7": tweetner7.read,
@@ -50,7 +39,7 @@ CORPUS_FORMATS: dict[str, Callable[[Sequence[Path], Reading], Iterator[Batch]]] 
 _ALIASES = {"csv": "table", "tsv": "table", "xlsx": "table", "json": None, "jsonl": None}
 
 
-def batches(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
+def batches(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
     name = reading.options.format
     name = _ALIASES.get(name or "", name)
     if name is None and len(paths) == 1 and btc.recognises(paths[0]):
@@ -67,7 +56,7 @@ def batches(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
             continue
         records = list((FILE_FORMATS[name] if name else _detect(file)).read(file))
         file.release()
-        yield Batch(file.name, records)
+        yield FileRecords(file.name, records)
 
 
 def _detect(file: InputFile) -> FileFormat:

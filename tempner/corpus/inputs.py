@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tempner.core.errors import TempnerError
 from tempner.core.files import files_under
-from tempner.corpus.limits import LARGEST_FILE, LONGEST_LINE
+from tempner.core.limits import LARGEST_FILE, LONGEST_LINE
 from tempner.corpus.options import is_label_file
 from tempner.corpus.records import Reading
 

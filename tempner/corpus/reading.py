@@ -8,16 +8,16 @@ from pathlib import Path
 
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
-from tempner.corpus.adjudication import adjudicate
+from tempner.corpus.annotations.adjudication import adjudicate
+from tempner.corpus.annotations.documents import to_documents
+from tempner.corpus.annotations.entity_types import settle_types
+from tempner.corpus.annotations.preparing import Annotation, prepare
+from tempner.corpus.datasets.published import missing_data_remedy
 from tempner.corpus.detection import batches
-from tempner.corpus.documents import to_documents
-from tempner.corpus.entity_types import settle_types
 from tempner.corpus.formats import unlabelled
 from tempner.corpus.notes import Notes
 from tempner.corpus.options import ReadOptions
-from tempner.corpus.preparing import Annotation, prepare
-from tempner.corpus.published import missing_data_remedy
-from tempner.corpus.records import Batch, Reading, Table
+from tempner.corpus.records import DetailRows, FileRecords, Reading
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Corpus:
     documents: list[Document]
     notes: Notes
     """All that was dropped, widened or repaired."""
-    details: dict[str, Table]
+    details: dict[str, DetailRows]
     """Small tables for the report: recovered tweets, and the annotators' agreement."""
 
 
@@ -76,7 +76,7 @@ def _existing(given: Sequence[str | Path], remedy: str | None = None) -> list[Pa
     return paths
 
 
-def _prepared(found: Iterable[Batch], reading: Reading) -> list[Annotation]:
+def _prepared(found: Iterable[FileRecords], reading: Reading) -> list[Annotation]:
     return [annotation for name, records in found for annotation in prepare(records, name, reading)]
 
 

@@ -13,7 +13,7 @@ from tempner.core.errors import TempnerError
 from tempner.corpus.notes import Notes
 from tempner.corpus.options import ReadOptions
 
-Table = list[dict[str, str | int | float]]
+DetailRows = list[dict[str, str | int | float]]
 
 
 class TextSpan(NamedTuple):
@@ -48,7 +48,7 @@ class Record:
     """Marks the answer to a test question."""
 
 
-class Batch(NamedTuple):
+class FileRecords(NamedTuple):
     """Records whose dates, offsets and tag scheme are judged together: usually one file's."""
 
     name: str
@@ -73,7 +73,7 @@ class Reading:
 
     options: ReadOptions
     notes: Notes = field(default_factory=Notes)
-    details: dict[str, Table] = field(default_factory=dict)
+    details: dict[str, DetailRows] = field(default_factory=dict)
     types: Counter[str] = field(default_factory=Counter)
     """Entity types as the files spell them."""
 

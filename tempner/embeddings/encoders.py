@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from tempner.core.errors import TempnerError
-from tempner.core.manifests import seal
+from tempner.core.manifests import describe_folder
 from tempner.core.placeholders import PLAIN_TEXT
 from tempner.study.embeddings import Encoder
 
@@ -36,7 +36,9 @@ def store_encoder(source: Encoder, folder: Path) -> None:
         raise TempnerError(f"the encoder {name} has no fast tokeniser, which words' offsets need")
     tokenizer.save_pretrained(folder)
     model.save_pretrained(folder)
-    seal(folder, {"model": source.hub or Path(name).name, "revision": source.revision or "local"})
+    describe_folder(
+        folder, {"model": source.hub or Path(name).name, "revision": source.revision or "local"}
+    )
 
 
 class WordEncoder(nn.Module):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from tempner.core.errors import TempnerError
-from tempner.core.manifests import check_seal, seal
+from tempner.core.manifests import check_folder, describe_folder
 from tempner.embeddings.encoders import WordEncoder
 from tempner.embeddings.flair_models import FlairFeatures
 from tempner.embeddings.rows import Rows, write_rows
@@ -31,7 +31,7 @@ class Features:
         self._asset, self._device = asset, device
         self._cache = None
         if cache:
-            if check_seal(cache)["source"]["model"] != check_seal(asset)["content"]:
+            if check_folder(cache)["source"]["model"] != check_folder(asset)["content"]:
                 raise TempnerError(
                     f"was filled by other weights than {asset} now holds",
                     where=cache,
@@ -57,7 +57,7 @@ class Features:
     def fill_cache(self, sentences: Sequence[Sentence], folder: Path) -> None:
         blocks = ((_key(sentence), block) for sentence, block in self._compute(sentences))
         write_rows(folder, blocks, "<f2")
-        seal(folder, {"model": check_seal(self._asset)["content"]})
+        describe_folder(folder, {"model": check_folder(self._asset)["content"]})
 
     def _compute(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, Block]]:
         for batch in _batches(sentences):

@@ -9,11 +9,11 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
 
+from tempner.core.downloads import find_in_mirror
 from tempner.core.errors import TempnerError
 from tempner.core.files import hash_file, read_json, write_json
-from tempner.core.manifests import seal
+from tempner.core.manifests import describe_folder
 from tempner.core.placeholders import PLAIN_TEXT
-from tempner.corpus.downloads import find_in_mirror
 from tempner.study.embeddings import FlairModels, is_file_name
 
 SIDES = ("forward", "backward")
@@ -41,7 +41,7 @@ def store_flair(source: FlairModels, folder: Path) -> None:
         }
         write_json(folder / f"{side}.json", settings)
         about |= {side: Path(name).name, f"{side} sha256": hash_file(Path(embeddings.name))}
-    seal(folder, about)
+    describe_folder(folder, about)
 
 
 def _open(name: str) -> Any:

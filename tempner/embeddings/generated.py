@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 
 from tempner.core.placeholders import PLAIN_TEXT
-from tempner.corpus.demo import generate_earlier_text
-from tempner.corpus.tokenising import tokenise
+from tempner.corpus.datasets.demo import generate_earlier_text
 from tempner.study.embeddings import FlairModels, Generated, Vectors
+from tempner.text.tokenising import tokenise
 
 _CONTEXT = (-2, -1, 1, 2)
 _RAREST = 3

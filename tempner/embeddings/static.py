@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tempner.core import placeholders
+from tempner.core.downloads import fetch_unpinned
 from tempner.core.errors import TempnerError
 from tempner.core.files import hash_file
-from tempner.core.manifests import seal
-from tempner.corpus.downloads import fetch, find_in_mirror
+from tempner.core.manifests import describe_folder
 from tempner.embeddings.rows import Rows, write_rows
 from tempner.embeddings.vector_files import read_vectors
 from tempner.study.embeddings import Vectors
@@ -25,11 +25,7 @@ _PLACEHOLDERS = {
 
 
 def store_vectors(source: Vectors, folder: Path) -> None:
-    path = source.path
-    if source.url:
-        name = source.url.rsplit("/", 1)[-1]
-        unpacked = find_in_mirror(source.member) if source.member else None
-        path = unpacked or fetch(name, source.url)
+    path = fetch_unpinned(source.url, source.member) if source.url else source.path
     assert path
     found = hash_file(path)
     if source.sha256 not in (None, found):
@@ -37,7 +33,9 @@ def store_vectors(source: Vectors, folder: Path) -> None:
             f"its SHA-256 is {found}, not {source.sha256}", where=path, remedy="Get the file again."
         )
     repeated = write_rows(folder, read_vectors(path, source.member), "<f4")
-    seal(folder, {"file": path.name, "sha256": found, "repeated words left out": repeated})
+    describe_folder(
+        folder, {"file": path.name, "sha256": found, "repeated words left out": repeated}
+    )
 
 
 class StaticVectors:

@@ -1,1 +1,1 @@
-"""The network, its trainer, saved models and the tagger."""
+"""The network, its trainer and saved models."""

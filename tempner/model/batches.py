@@ -55,7 +55,7 @@ class Batch:
     forms: Tensor
     """[length, batch]: each position's place among the batch's distinct words"""
     spellings: list[Spellings]
-    spelt: Tensor | None
+    character_states: Tensor | None
     """[length, batch, width]: the character LSTM's output, where it is known already"""
     word_rows: Tensor | None
     """[length, batch]: rows of the word table"""
@@ -76,7 +76,7 @@ class Dataset:
         self.forms = sorted(dict.fromkeys(t for s in sentences for t in s), key=len)
         places = {form: place for place, form in enumerate(self.forms)}
         self._form_of: Indices = np.array([places[t] for s in sentences for t in s])
-        self._spelt: Indices = np.array([len(spelling(form)) for form in self.forms])
+        self._spelling_lengths: Indices = np.array([len(spelling(form)) for form in self.forms])
         self._characters: Tensor | None = None
         self.word_rows: Tensor | None = None
         self.pretrained: tuple[Tensor, Tensor] | None = None
@@ -85,7 +85,7 @@ class Dataset:
     def spell(self, rows: Sequence[int]) -> None:
         """Set the character rows of all forms' spellings, one form after another."""
         table = np.zeros((2, len(self.forms), LONGEST_SPELLING), dtype=np.int32)
-        filled = np.arange(LONGEST_SPELLING) < self._spelt[:, None]
+        filled = np.arange(LONGEST_SPELLING) < self._spelling_lengths[:, None]
         table[0][filled] = rows
         table[1][::-1][filled[::-1]] = rows[::-1]
         self._characters = torch.from_numpy(table).to(self.device)
@@ -114,8 +114,8 @@ class Dataset:
                 np.arange(start, min(start + _WORDS_PER_BATCH, len(self.forms)))
             )
 
-    def batch(self, chosen: Indices, spelt: Tensor | None = None) -> Batch:
-        """`spelt` [forms, width] spares the character LSTM, while its weights do not change."""
+    def batch(self, chosen: Indices, character_states: Tensor | None = None) -> Batch:
+        """`character_states` [forms, width] spares the character LSTM, while its weights stay."""
         lengths = self.lengths[chosen]
         steps = np.arange(lengths.max())[:, None]
         mask = steps < lengths
@@ -132,8 +132,10 @@ class Dataset:
             within=self._send(lengths.cumsum() - lengths + offsets),
             reversal=self._send((mirrored * len(chosen) + np.arange(len(chosen))).ravel()),
             forms=self._send(forms.reshape(tokens.shape)),
-            spellings=list(self._spellings(distinct)) if spelt is None else [],
-            spelt=None if spelt is None else rows_at(spelt, form_of),
+            spellings=list(self._spellings(distinct)) if character_states is None else [],
+            character_states=None
+            if character_states is None
+            else rows_at(character_states, form_of),
             word_rows=None if self.word_rows is None else self.word_rows[form_of],
             pretrained=pretrained and (pretrained[0][form_of], pretrained[1][form_of]),
             features=None if self.features is None else rows_at(self.features, places).float(),
@@ -142,7 +144,7 @@ class Dataset:
     def _spellings(self, distinct: Indices) -> Iterator[Spellings]:
         if self._characters is None:
             return
-        lengths = self._spelt[distinct]
+        lengths = self._spelling_lengths[distinct]
         for start, end in pairwise(np.searchsorted(lengths, _SPELLING_BUCKETS, side="right")):
             if start < end:
                 width = -(-(end - start) // _BUCKET_MULTIPLE) * _BUCKET_MULTIPLE

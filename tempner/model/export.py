@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tempner.core.files import atomic_path, write_json, write_text
-from tempner.core.manifests import MANIFEST, check_seal, seal
+from tempner.core.manifests import MANIFEST, check_folder, describe_folder
 from tempner.embeddings import encoders
 from tempner.model.storage import DESCRIPTION, WEIGHTS, find_assets, read_description
 
@@ -23,10 +23,10 @@ def export_model(
                 # The model holds its own weights, and needs only the tokeniser and the config.
                 unneeded = shutil.ignore_patterns(encoders.WEIGHTS, MANIFEST)
                 shutil.copytree(source, copy, ignore=unneeded)
-                seal(copy, check_seal(source)["source"])
+                describe_folder(copy, check_folder(source)["source"])
             else:
                 shutil.copytree(source, copy, copy_function=shutil.copyfile)
-            content = check_seal(copy)["content"]
+            content = check_folder(copy)["content"]
             description["assets"][kind] = {"path": kind, "content": content}
         write_json(scratch / DESCRIPTION, description)
         for name, text in (extra_files or {}).items():

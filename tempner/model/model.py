@@ -6,7 +6,6 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from tempner.core.placeholders import PLAIN_TEXT
 from tempner.embeddings.encoders import WordEncoder
 from tempner.embeddings.features import Features
 from tempner.embeddings.static import StaticVectors
@@ -62,8 +61,6 @@ class Model:
     def extend(self, sentences: Sequence[Sentence]) -> None:
         """Give rows to the words and characters of a phase's training data, and to no others."""
         forms = list(dict.fromkeys(token for sentence in sentences for token in sentence))
-        if not PLAIN_TEXT.keys().isdisjoint(forms):
-            self.spec = self.spec.model_copy(update={"placeholders": True})
         if self.spec.word_width:
             new = self.words.extend(self.words_for(forms))
             # Each word starts as what the model took it for until now.
@@ -104,9 +101,11 @@ class Model:
         """Each batch's sentences, and their tag scores [length, batch, tags]."""
         self.network.eval()
         with torch.no_grad():
-            spelt = self.network.spell(data.all_spellings()) if self.spec.characters else None
+            character_states = (
+                self.network.spell(data.all_spellings()) if self.spec.characters else None
+            )
         for chosen in data.in_order_of_length(_TOKENS_PER_BATCH):
-            batch = data.batch(chosen, spelt)
+            batch = data.batch(chosen, character_states)
             with torch.no_grad():
                 scores = self.network.emissions(self.network(batch))
             yield chosen, batch, scores

@@ -79,8 +79,8 @@ class TaggerNetwork(nn.Module):
             inputs.append(vectors)
         if batch.spellings:
             inputs.append(rows_at(self.spell(batch.spellings), batch.forms))
-        if batch.spelt is not None:
-            inputs.append(batch.spelt)
+        if batch.character_states is not None:
+            inputs.append(batch.character_states)
         if batch.features is not None:
             inputs.append((batch.features - self.feature_mean) / self.feature_spread)
         if self.encoder:

@@ -19,7 +19,7 @@ class Optimiser:
         """Adam's mean and mean square of each weight's gradient, stacked."""
 
     @torch.no_grad()
-    def step(self, number: int, rate_factor: float = 1) -> None:
+    def step(self, number: int, rate_factor: float = 1, clip_factor: Tensor | float = 1) -> None:
         """Take a phase's nth step, counted from 1, and clear the gradients."""
         settings = self._settings
         gradients, rows = {}, {}
@@ -31,7 +31,8 @@ class Optimiser:
                 gradients[name] = weight.grad
             weight.grad = None
         norm = nn.utils.get_total_norm(gradients.values(), foreach=True)
-        torch._foreach_mul_([*gradients.values()], (settings.clip / (norm + 1e-6)).clamp(max=1))
+        limit = settings.clip * clip_factor
+        torch._foreach_mul_([*gradients.values()], (limit / (norm + 1e-6)).clamp(max=1))
         for name, gradient in gradients.items():
             rate = settings.encoder_learning_rate if ".encoder." in name else settings.learning_rate
             whole = [self._weights[name], *self._moments_of(name)]

@@ -10,17 +10,17 @@ import torch
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path, remove_partial_writes
-from tempner.core.manifests import check_seal
+from tempner.core.manifests import check_folder
 from tempner.core.tags import tag_set
-from tempner.corpus.splits import Splits
 from tempner.corpus.stored import load_corpus
 from tempner.model.model import Model, Pretrained
 from tempner.model.objective import Objective
 from tempner.model.spec import ModelSpec
 from tempner.model.storage import WEIGHTS, load_model, read_description, read_tensors, save_model
 from tempner.model.trainer import Epoch, Trainer, seed_everything
-from tempner.study.phases import Supply, Train
-from tempner.study.plan import Job
+from tempner.plan.plan import Job
+from tempner.splits.splitter import Splits
+from tempner.study.phases import PhaseInputs, Train
 
 log = logging.getLogger(__name__)
 
@@ -49,9 +49,9 @@ class ScheduleRunner:
 
     def seen(self, phases: int) -> list[Document]:
         """What the first phases train on. A document that two of them use counts once."""
-        supply = self._supply(list)
+        inputs = self._inputs(list)
         trained = [p for p in self.job.schedule.phases[:phases] if isinstance(p, Train)]
-        documents = (e.document for phase in trained for e in phase.data.examples(supply))
+        documents = (e.document for phase in trained for e in phase.data.examples(inputs))
         return list({document.id: document for document in documents}.values())
 
     def _run_phase(self, number: int, earlier: Sequence[Path], folder: Path) -> None:
@@ -76,7 +76,7 @@ class ScheduleRunner:
             log.info("%d documents are model-labelled", len(documents))
             return [replace(d, tags=tags) for d, tags in zip(documents, predicted, strict=True)]
 
-        examples = phase.data.examples(self._supply(label))
+        examples = phase.data.examples(self._inputs(label))
         validation = self.splits.part(phase.validation)
         if not examples or not any(document.spans for document in validation):
             raise TempnerError(
@@ -85,19 +85,21 @@ class ScheduleRunner:
             )
         log.info("%d training documents", len(examples))
         model.extend([example.document.tokens for example in examples])
-        seen = [document.tokens for document in self.seen(number + 1)]
+        documents = self.seen(number + 1)
+        model.spec = model.spec.having_read(documents)
+        seen = [document.tokens for document in documents]
         objective = Objective(model, examples, predict_period=phase.predict_period, seen=seen)
         if number == 0 and self.job.embedding.encoder and objective.data.features is not None:
             model.standardise(objective.data.features)
         return Trainer(model, objective, validation, self.job.training, (self.job.run.seed, number))
 
-    def _supply(self, label: Labeller) -> Supply:
+    def _inputs(self, label: Labeller) -> PhaseInputs:
         def part(name: str) -> list[Document]:
             if self.job.unlabelled and name == self.job.unlabelled.name:
                 return load_corpus(self.job.unlabelled)
             return self.splits.part(name)
 
-        return Supply(part, self.splits.unit, self.job.run.seed, label)
+        return PhaseInputs(part, self.splits.unit, self.job.run.seed, label)
 
     def _load(self, folder: Path) -> Model:
         return load_model(folder, self.device, self.job.features)
@@ -105,7 +107,7 @@ class ScheduleRunner:
     def _new_model(self) -> Model:
         job, embedding = self.job, self.job.embedding
         for asset in job.assets.values():
-            check_seal(asset)
+            check_folder(asset)
         tuned = embedding.tunes_encoder
         pretrained = Pretrained(job.assets, self.device, tuned_encoder=tuned, cache=job.features)
         word_width = 0 if embedding.contextual else _UNPRETRAINED_WORD_WIDTH

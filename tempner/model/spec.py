@@ -1,5 +1,9 @@
 """What `model.json` says about a model, beside its vocabularies and provenance."""
 
+from collections.abc import Sequence
+
+from tempner.core.document import Document
+from tempner.core.placeholders import PLAIN_TEXT
 from tempner.core.settings import Settings
 from tempner.study.recipes import Network
 
@@ -19,3 +23,8 @@ class ModelSpec(Settings):
     placeholders: bool = False
     """Whether the training text had placeholders for usernames and URLs."""
     synthetic: bool = False
+
+    def having_read(self, documents: Sequence[Document]) -> "ModelSpec":
+        """With what all of its training documents show about how their text was cut."""
+        placeholders = any(not PLAIN_TEXT.keys().isdisjoint(d.tokens) for d in documents)
+        return self.model_copy(update={"placeholders": placeholders})

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path, damaged, read_json, write_json
-from tempner.core.manifests import check_seal
+from tempner.core.manifests import check_folder
 from tempner.model.model import Model, Pretrained
 from tempner.model.spec import ModelSpec
 from tempner.study.embeddings import Kind
@@ -58,7 +58,7 @@ def save_model(model: Model, folder: Path, about: Mapping[str, object]) -> None:
     assets = {
         kind: {
             "path": Path(os.path.relpath(path, folder)).as_posix(),
-            "content": check_seal(path)["content"],
+            "content": check_folder(path)["content"],
         }
         for kind, path in model.pretrained.assets.items()
     }
@@ -87,7 +87,7 @@ def find_assets(folder: Path) -> dict[Kind, Path]:
     found = {}
     for kind, asset in read_description(folder)["assets"].items():
         found[kind] = path = Path(os.path.normpath(folder.resolve() / asset["path"]))
-        if not path.is_dir() or check_seal(path)["content"] != asset["content"]:
+        if not path.is_dir() or check_folder(path)["content"] != asset["content"]:
             raise TempnerError(
                 f"the {kind} that it was trained with is missing or has changed ({path})",
                 where=folder,

@@ -107,7 +107,9 @@ class Trainer:
         for step, chosen in enumerate(batches, epoch * len(batches) + 1):
             losses = self.objective(chosen, mixed_precision=self.mixed_precision)
             losses.mean().backward()
-            self._optimiser.step(step, decay * min(1, step / max(settings.warmup_steps, 1)))
+            # Clipping a lone example to a fixed length would undo its weight.
+            weight = self.objective.weights[int(chosen[0])] if settings.batch_size == 1 else 1
+            self._optimiser.step(step, decay * min(1, step / max(settings.warmup_steps, 1)), weight)
             self._update_average(step)
             total += losses.detach().sum()
         loss = total.item() / len(data.lengths)

@@ -12,13 +12,13 @@ from tempner.analysis.mentions import names_in, recall_by_novelty
 from tempner.analysis.mistakes import MissedName, mean_outcomes, missed_names
 from tempner.analysis.published import PAPER_TABLES
 from tempner.analysis.results import Results
-from tempner.corpus.splits import TEST, train_part
+from tempner.plan.outputs import outputs_of, reference_strategies
 from tempner.report import wording
 from tempner.report.corpus_tables import table2
 from tempner.report.score_tables import table3, table4, table5
 from tempner.report.table import Table
+from tempner.splits.splitter import TEST, train_part
 from tempner.study.experiments import period_run
-from tempner.study.outputs import outputs_of, reference_strategies
 
 MOST_MISSED = 25
 _P_VALUES = {"p": ".3g", "p_holm": ".3g"}

@@ -1,4 +1,4 @@
-"""The function behind the numbers of each output that `tempner.study.outputs` names."""
+"""The function behind the numbers of each output that `tempner.plan.outputs` names."""
 
 from collections.abc import Callable
 

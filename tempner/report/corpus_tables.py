@@ -9,9 +9,9 @@ import pandas as pd
 from tempner.analysis.mentions import names_in, overlap
 from tempner.analysis.results import Results
 from tempner.core.periods import Period
-from tempner.corpus.splits import train_part, whole_part
 from tempner.corpus.stored import load_corpus
 from tempner.report.table import Table
+from tempner.splits.splitter import train_part, whole_part
 
 
 def table1(results: Results) -> Table:

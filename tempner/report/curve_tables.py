@@ -6,10 +6,10 @@ import pandas as pd
 from tempner.analysis.bootstrap import Floats
 from tempner.analysis.drift import f1_matrix
 from tempner.analysis.results import Results
-from tempner.corpus.sampling import size_of
-from tempner.corpus.splits import train_part
 from tempner.report import wording
 from tempner.report.table import Table
+from tempner.splits.sampling import size_of
+from tempner.splits.splitter import train_part
 from tempner.study.experiments import period_run, random_run, temporal_run
 
 

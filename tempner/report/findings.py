@@ -9,9 +9,9 @@ import pandas as pd
 from tempner.analysis.results import Results
 from tempner.analysis.selection import against_pooling
 from tempner.core.periods import in_prose
+from tempner.plan.plan import Run
 from tempner.report.table import Table
 from tempner.report.wording import counted, label_of, listed
-from tempner.study.plan import Run
 
 Frames = Mapping[str, pd.DataFrame]
 _TREND = {

@@ -3,12 +3,12 @@
 import pandas as pd
 
 from tempner.analysis.results import Results
+from tempner.plan.plan import Run
 from tempner.report import wording
 from tempner.report.findings import deployment
 from tempner.report.provenance import describe_source
 from tempner.report.table import Table, escape_markdown, to_markdown
 from tempner.report.templating import render_template
-from tempner.study.plan import Run
 
 
 def model_card(results: Results, chosen: Run) -> str:

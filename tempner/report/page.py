@@ -8,13 +8,13 @@ import yaml
 from tempner.analysis.results import Results
 from tempner.analysis.selection import choose_model
 from tempner.core.periods import in_prose
+from tempner.plan.outputs import FIGURES, MODEL, outputs_of
 from tempner.report import wording
 from tempner.report.catalogue import TABLE_MAKERS
 from tempner.report.findings import findings
 from tempner.report.provenance import data_tables, data_warnings, provenance
 from tempner.report.table import Table, display_rows
 from tempner.report.templating import render_template
-from tempner.study.outputs import FIGURES, MODEL, outputs_of
 
 _SECTIONS = {
     "Strategies": ("table5", "controls", "further", "comparisons"),
@@ -43,6 +43,7 @@ def render_report(results: Results) -> str:
     return render_template(
         "report.html",
         plan=plan,
+        names=list(plan.embeddings),
         synthetic=wording.SYNTHETIC if plan.study.synthetic else None,
         over_seeds=wording.over_seeds(plan.study),
         train_periods=wording.listed([in_prose(p.name) for p in plan.study.train_periods]),

@@ -7,9 +7,9 @@ import pandas as pd
 
 from tempner.analysis.results import Results
 from tempner.core.manifests import read_manifest
-from tempner.corpus.splits import TEST, VALIDATION, train_part
 from tempner.corpus.stored import load_corpus
 from tempner.report.table import Table
+from tempner.splits.splitter import TEST, VALIDATION, train_part
 from tempner.study.checking import check_study
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tempner.analysis.mentions import unseen_recall
 from tempner.analysis.results import Results
+from tempner.plan.plan import Run
 from tempner.report import wording
 from tempner.report.table import Table
 from tempner.study.experiments import (
@@ -16,7 +17,6 @@ from tempner.study.experiments import (
     period_run,
     temporal_run,
 )
-from tempner.study.plan import Run
 
 _SCORES = ("precision", "recall", "validation_f1")
 _COSTS = ("epochs", "best_epoch", "train_documents", "train_tokens", "seconds")

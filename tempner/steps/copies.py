@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from tempner.core.files import atomic_path
-from tempner.study.outputs import OUTPUT_OF, files_of
-from tempner.study.plan import RESULTS, Plan
+from tempner.plan.outputs import OUTPUT_OF, files_of
+from tempner.plan.plan import RESULTS, Plan
 
 
 def copy_output(source: Path, target: Path) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 from tempner.core.document import Document
 from tempner.core.files import files_under, hash_file, write_text
 from tempner.corpus import reading
-from tempner.corpus.demo import generate_annotations
-from tempner.corpus.published import PUBLISHED
-from tempner.corpus.splits import Splits, write_splits
+from tempner.corpus.datasets.demo import generate_annotations
+from tempner.corpus.datasets.published import PUBLISHED
 from tempner.corpus.stored import load_corpus, store_corpus
-from tempner.study.plan import Plan
+from tempner.plan.plan import Plan
+from tempner.splits.splitter import Splits, write_splits
 from tempner.study.schema import CorpusSettings
 
 log = logging.getLogger(__name__)

@@ -13,7 +13,6 @@ from tempner.embeddings.generated import train_flair, train_vectors
 from tempner.embeddings.static import store_vectors
 from tempner.model.device import choose_device, dedicate_process
 from tempner.study.embeddings import Encoder, Source, Vectors
-from tempner.study.plan import Plan
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +31,11 @@ def store_embedding(source: Source, folder: Path) -> None:
     log.info("stored %s", folder)
 
 
-def cache_features(plan: Plan, folder: Path, threads: int) -> None:
+def cache_features(corpus: Path, model: Path, folder: Path, threads: int) -> None:
     dedicate_process(threads)
-    sentences = [document.tokens for document in load_corpus(plan.corpus)]
+    sentences = [document.tokens for document in load_corpus(corpus)]
     device = choose_device()
     log.info("embedding %d tokens on %s", sum(map(len, sentences)), device)
     with atomic_path(folder) as scratch:
-        Features(plan.features[folder], device).fill_cache(sentences, scratch)
+        Features(model, device).fill_cache(sentences, scratch)
     log.info("stored %s", folder)

@@ -5,9 +5,9 @@ import logging
 from tempner.analysis.results import Results
 from tempner.analysis.selection import choose_model
 from tempner.model.export import export_model
+from tempner.plan.outputs import MODEL
+from tempner.plan.plan import Plan
 from tempner.report.model_card import model_card
-from tempner.study.outputs import MODEL
-from tempner.study.plan import Plan
 
 log = logging.getLogger(__name__)
 

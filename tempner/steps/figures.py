@@ -2,10 +2,10 @@
 
 from tempner.analysis.results import Results
 from tempner.core.files import write_bytes, write_text
+from tempner.plan.plan import Plan
 from tempner.report.catalogue import TABLE_MAKERS
 from tempner.report.figures import render
 from tempner.report.table import to_csv
-from tempner.study.plan import Plan
 
 
 def draw_figure(plan: Plan, name: str) -> None:

@@ -2,9 +2,9 @@
 
 from tempner.analysis.results import Results
 from tempner.core.files import write_text
+from tempner.plan.outputs import REPORT
+from tempner.plan.plan import Plan
 from tempner.report.page import render_report
-from tempner.study.outputs import REPORT
-from tempner.study.plan import Plan
 
 
 def write_report(plan: Plan) -> None:

@@ -5,9 +5,9 @@ import os
 from tempner.analysis.results import Results
 from tempner.core.errors import TempnerError
 from tempner.core.files import write_if_changed
+from tempner.plan.plan import Plan, Run
 from tempner.report.score_tables import runs_table
 from tempner.report.table import to_csv
-from tempner.study.plan import Plan, Run
 
 _EARLY_1970 = 86400
 

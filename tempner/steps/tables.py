@@ -2,11 +2,11 @@
 
 from tempner.analysis.results import Results
 from tempner.core.files import write_json, write_text
+from tempner.plan.outputs import SUMMARY
+from tempner.plan.plan import Plan
 from tempner.report.catalogue import TABLE_MAKERS
 from tempner.report.table import to_csv, to_latex, to_markdown
 from tempner.study.experiments import PAPER_STRATEGIES
-from tempner.study.outputs import SUMMARY
-from tempner.study.plan import Plan
 
 
 def write_table(plan: Plan, name: str) -> None:

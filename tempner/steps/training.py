@@ -19,11 +19,11 @@ from tempner.model.model import Model
 from tempner.model.schedule import ScheduleRunner
 from tempner.model.storage import save_model
 from tempner.model.trainer import Epoch, epochs_since_best, uses_mixed_precision
-from tempner.study.fingerprints import describe
-from tempner.study.finished import METRICS, input_contents, predictions_name
+from tempner.plan.fingerprints import describe
+from tempner.plan.finished import METRICS, input_contents, predictions_name
+from tempner.plan.plan import Job
 from tempner.study.loading import workflow_folder
 from tempner.study.phases import Train
-from tempner.study.plan import Job
 
 log = logging.getLogger(__name__)
 

@@ -1,1 +1,1 @@
-"""Validated study files, the strategies, and the plan that turns them into runs."""
+"""Validated study files, and the strategies that they name."""

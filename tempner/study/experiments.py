@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tempner.core.periods import Period
-from tempner.corpus.splits import TEST, matrix_part, whole_part
+from tempner.splits.splitter import TEST, matrix_part, whole_part
 from tempner.study.phases import Phases, Pool, RandomSample, Strategy, Timeline, Train
 from tempner.study.strategies.base import base
 from tempner.study.strategies.controls import finetune_random, weighting_random

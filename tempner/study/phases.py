@@ -9,8 +9,8 @@ from pydantic import Field, PositiveFloat
 
 from tempner.core.document import Document
 from tempner.core.settings import Settings
-from tempner.corpus.sampling import Unit, sample, size_of
-from tempner.corpus.splits import VALIDATION
+from tempner.splits.sampling import Unit, sample, size_of
+from tempner.splits.splitter import VALIDATION
 
 
 class StrategySettings(Settings):
@@ -44,7 +44,7 @@ class Example(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Supply:
+class PhaseInputs:
     """What a selection may draw on when its phase starts."""
 
     part: Callable[[str], list[Document]]
@@ -61,10 +61,10 @@ class Selection(ABC):
     parts: tuple[str, ...]
 
     @abstractmethod
-    def examples(self, supply: Supply) -> list[Example]: ...
+    def examples(self, inputs: PhaseInputs) -> list[Example]: ...
 
-    def documents(self, supply: Supply) -> list[Document]:
-        return [document for part in self.parts for document in supply.part(part)]
+    def documents(self, inputs: PhaseInputs) -> list[Document]:
+        return [document for part in self.parts for document in inputs.part(part)]
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,11 @@ class Pool(Selection):
 
     doubled: str | None = None
 
-    def examples(self, supply: Supply) -> list[Example]:
+    def examples(self, inputs: PhaseInputs) -> list[Example]:
         return [
             Example(document, 2.0 if part == self.doubled else 1.0, period)
             for period, part in enumerate(self.parts)
-            for document in supply.part(part)
+            for document in inputs.part(part)
         ]
 
 
@@ -87,9 +87,9 @@ class RandomSample(Selection):
 
     as_large_as: tuple[str, ...]
 
-    def examples(self, supply: Supply) -> list[Example]:
-        size = sum(size_of(supply.part(part), supply.unit) for part in self.as_large_as)
-        drawn = sample(self.documents(supply), size, supply.unit, f"sample/{supply.seed}")
+    def examples(self, inputs: PhaseInputs) -> list[Example]:
+        size = sum(size_of(inputs.part(part), inputs.unit) for part in self.as_large_as)
+        drawn = sample(self.documents(inputs), size, inputs.unit, f"sample/{inputs.seed}")
         return [Example(document) for document in drawn]
 
 

@@ -7,10 +7,10 @@ from typing import Self
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from tempner.core.errors import did_you_mean
-from tempner.corpus.demo import DemoSettings
+from tempner.corpus.datasets.demo import DemoSettings
+from tempner.corpus.datasets.published import PUBLISHED
 from tempner.corpus.options import ReadOptions
-from tempner.corpus.published import PUBLISHED
-from tempner.corpus.splits import SplitSettings
+from tempner.splits.splitter import SplitSettings
 from tempner.study.embeddings import Embedding
 from tempner.study.experiments import EXPERIMENTS, PAPER_EXPERIMENTS
 from tempner.study.phases import StrategySettings

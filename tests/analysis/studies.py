@@ -11,10 +11,10 @@ from tempner.core.document import Document
 from tempner.core.files import write_json
 from tempner.core.manifests import write_manifest
 from tempner.core.tags import Span, tags_of
-from tempner.corpus.splits import Splits, write_splits
 from tempner.corpus.stored import store_corpus
-from tempner.study.finished import METRICS, RUN_FILES, input_contents, predictions_name
-from tempner.study.plan import Plan, Run
+from tempner.plan.finished import METRICS, RUN_FILES, input_contents, predictions_name
+from tempner.plan.plan import Plan, Run
+from tempner.splits.splitter import Splits, write_splits
 from tempner.study.schema import Study
 
 Tagger = Callable[[Run, Document], Sequence[Span]]

@@ -1,7 +1,7 @@
 import pytest
 
 from tempner.core.errors import TempnerError
-from tempner.corpus.dates import date_in_name
+from tempner.corpus.annotations.dates import date_in_name
 from tests.corpus.files import column, jsonl, read, tweet_id
 
 WORD = {"tokens": ["hi"], "tags": ["O"]}

@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
+from tempner.core.downloads import find_in_mirror
 from tempner.core.errors import TempnerError
-from tempner.corpus.downloads import find_in_mirror
+from tempner.corpus.datasets.published import PUBLISHED
 from tempner.corpus.options import ReadOptions
-from tempner.corpus.published import PUBLISHED
 from tempner.corpus.reading import read_corpus
 from tests.corpus.files import column, entities, jsonl, noted, read, tweet_id, write
 

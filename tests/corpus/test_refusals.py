@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from tempner.core.errors import TempnerError
-from tempner.corpus.limits import LONGEST_LINE, LONGEST_TOKEN
+from tempner.core.limits import LONGEST_LINE, LONGEST_TOKEN
 from tests.corpus.files import column, jsonl, noted, read
 
 TEXT = {"text": "Velo won", "label": [[0, 4, "LOC"]]}

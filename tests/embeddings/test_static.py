@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tempner.core.errors import TempnerError
-from tempner.core.manifests import check_seal
+from tempner.core.manifests import check_folder
 from tempner.embeddings.static import StaticVectors, store_vectors
 from tempner.steps.embeddings import store_embedding
 from tempner.study.embeddings import Vectors
@@ -82,7 +82,7 @@ def test_an_unpacked_member_in_the_mirror_spares_the_download(tmp_path, monkeypa
     Path("member.txt").write_text("a 1 2\n")
     source = Vectors(url="http://127.0.0.1:1/all.zip", member="member.txt")
     store_vectors(source, Path("store"))
-    assert check_seal(Path("store"))["source"]["file"] == "member.txt"
+    assert check_folder(Path("store"))["source"]["file"] == "member.txt"
     with pytest.raises(TempnerError, match="SHA-256"):
         store_vectors(source.model_copy(update={"sha256": "0" * 64}), Path("other"))
 
@@ -91,4 +91,4 @@ def test_a_truncated_store_is_a_clear_error():
     stored(CLEAN)
     os.truncate("store/rows.bin", 8)
     with pytest.raises(TempnerError, match=r"rows.bin: is damaged.*8 bytes, not 40"):
-        check_seal(Path("store"))
+        check_folder(Path("store"))

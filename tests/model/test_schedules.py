@@ -11,11 +11,11 @@ from safetensors.torch import load_file
 from tempner import score
 from tempner.core.document import write_documents
 from tempner.core.errors import TempnerError
-from tempner.corpus.splits import Splits
 from tempner.corpus.stored import load_corpus
 from tempner.model.trainer import Trainer
+from tempner.plan.finished import read_metrics
+from tempner.splits.splitter import Splits
 from tempner.steps.training import train_run
-from tempner.study.finished import read_metrics
 from tests import tiny
 
 

@@ -10,11 +10,11 @@ from pydantic import BaseModel
 
 import tempner
 from tempner.cli import app
+from tempner.cluster.compute import Compute
 from tempner.corpus.detection import CORPUS_FORMATS, FILE_FORMATS
-from tempner.deployment.compute import Compute
+from tempner.plan.outputs import OUTPUT_OF
 from tempner.study.experiments import EXPERIMENTS
 from tempner.study.loading import read_yaml, study_files, workflow_folder
-from tempner.study.outputs import OUTPUT_OF
 from tempner.study.schema import Study
 
 

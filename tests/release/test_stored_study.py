@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tempner.corpus.splits import TEST, Splits
 from tempner.corpus.stored import load_corpus
+from tempner.plan.plan import load_plan
+from tempner.splits.splitter import TEST, Splits
 from tempner.steps.tables import write_table
-from tempner.study.plan import load_plan
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +27,7 @@ def test_its_corpus_and_every_split_open_whole():
 
 def test_only_a_raised_version_makes_it_train_again(monkeypatch):
     for version in ("plan.RECIPE", "fingerprints.PREPARATION", "fingerprints.GENERATOR"):
-        monkeypatch.setattr(f"tempner.study.{version}_VERSION", 1)
+        monkeypatch.setattr(f"tempner.plan.{version}_VERSION", 1)
     plan = load_plan()
     write_table(plan, "table5")
     assert (plan.root / "table5.csv").read_text() == "strategy,characters\nbase,16.00\n"

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from tempner.analysis.selection import choose_model
 from tempner.cli import app
 from tempner.core.errors import TempnerError
+from tempner.plan import outputs
 from tempner.report.catalogue import TABLE_MAKERS
 from tempner.report.figures import PLOTS, render
 from tempner.report.model_card import model_card
@@ -18,7 +19,6 @@ from tempner.steps.figures import draw_figure
 from tempner.steps.report import write_report
 from tempner.steps.run_list import list_finished_runs
 from tempner.steps.tables import write_analysis, write_table
-from tempner.study import outputs
 from tempner.study.experiments import EXPERIMENTS
 from tests.analysis.studies import document, finding, finish, finished_study, yearly_corpus
 

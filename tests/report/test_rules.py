@@ -4,9 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tempner.plan.plan import load_plan
 from tempner.steps.copies import copy_output
 from tempner.study.loading import workflow_folder
-from tempner.study.plan import load_plan
 from tests.analysis.studies import finding, finish, prepare, yearly_corpus
 
 STUDY = """

@@ -1,6 +1,6 @@
 import pytest
 
-from tempner.study.phases import RandomSample, StrategySettings, Supply, Timeline
+from tempner.study.phases import PhaseInputs, RandomSample, StrategySettings, Timeline
 from tempner.study.strategies.controls import finetune_random, weighting_random
 from tempner.study.strategies.half_life import half_life
 from tempner.study.strategies.name_swap import name_swap
@@ -11,7 +11,7 @@ PARTS = {year: [tiny.document("a", f"{year}/{n}", year) for n in range(20)] for 
 
 
 def examples(selection, parts=PARTS, seed=1):
-    return selection.examples(Supply(parts.__getitem__, "documents", seed, list))
+    return selection.examples(PhaseInputs(parts.__getitem__, "documents", seed, list))
 
 
 def drawn(periods, seed=1):

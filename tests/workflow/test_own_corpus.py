@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tempner.corpus.demo import DemoSettings, generate_annotations
+from tempner.corpus.datasets.demo import DemoSettings, generate_annotations
 from tests import tiny
 
 

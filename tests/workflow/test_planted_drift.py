@@ -8,7 +8,7 @@ import pytest
 
 from tempner.analysis.drift import drift_by_embedding
 from tempner.analysis.results import Results
-from tempner.corpus.demo import DemoSettings, generate_annotations
+from tempner.corpus.datasets.demo import DemoSettings, generate_annotations
 from tempner.steps.training import train_run
 from tests import tiny
 

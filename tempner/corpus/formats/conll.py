@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import islice
 
 from tempner.core.errors import TempnerError
-from tempner.corpus.fields import USUAL_NAMES, Fields, names_for, plain_name
+from tempner.corpus.annotations.schemes import split_tag
+from tempner.corpus.formats.fields import USUAL_NAMES, Fields, names_for, plain_name
+from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.inputs import InputFile
-from tempner.corpus.label_maps import LabelMap
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, Record
-from tempner.corpus.schemes import split_tag
 
 _SETTING = re.compile(r"\s*#+\s*(?:\w+:(?=\w+\s*=))?([\w .-]{1,40}?)\s*[=:]\s*(.*)")
 _CHUNK_TYPES = {"NP", "VP", "PP"}

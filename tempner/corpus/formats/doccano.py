@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tempner.core.errors import TempnerError
-from tempner.corpus.fields import Fields, as_name
 from tempner.corpus.formats import json_rows
+from tempner.corpus.formats.fields import Fields, as_name
 from tempner.corpus.formats.json_spans import text_span
+from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.inputs import InputFile
-from tempner.corpus.label_maps import LabelMap
 from tempner.corpus.records import InvalidDocument, Record, TextSpan
 
 recognises = json_rows.is_json

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tempner.core.errors import TempnerError
-from tempner.corpus.fields import Fields
+from tempner.core.limits import DEEPEST_NESTING
+from tempner.corpus.formats.fields import Fields
 from tempner.corpus.inputs import InputFile
-from tempner.corpus.limits import DEEPEST_NESTING
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import Record
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tempner.corpus.fields import plain_name
-from tempner.corpus.label_maps import LabelMap
+from tempner.corpus.formats.fields import plain_name
+from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, TextSpan
 

@@ -7,10 +7,10 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from tempner.core.errors import TempnerError
-from tempner.corpus.fields import as_name, is_blank, names_for, no_such_field, plain_name
 from tempner.corpus.formats import sheets
+from tempner.corpus.formats.fields import as_name, is_blank, names_for, no_such_field, plain_name
+from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.inputs import InputFile
-from tempner.corpus.label_maps import LabelMap
 from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import InvalidDocument, Record

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from tempner.corpus.fields import Fields
 from tempner.corpus.formats import json_rows
+from tempner.corpus.formats.fields import Fields
+from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.inputs import InputFile
-from tempner.corpus.label_maps import LabelMap
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, Record
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tempner.corpus.fields import USUAL_NAMES, Fields, plain_name
 from tempner.corpus.formats import json_rows
+from tempner.corpus.formats.fields import USUAL_NAMES, Fields, plain_name
 from tempner.corpus.formats.token_lists import tokens_of
 from tempner.corpus.inputs import input_files
-from tempner.corpus.records import Batch, Reading, Record
+from tempner.corpus.records import FileRecords, Reading, Record
 
 
-def read(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
+def read(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
     def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
         fields = Fields(row, reading.options)
         # The study's field names describe its labelled files, and these may not share them.
@@ -30,7 +30,7 @@ def read(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
         else:
             records = [Record(file.at(n), text=line) for n, line in file.lines() if line.strip()]
         file.release()
-        yield Batch(file.name, records)
+        yield FileRecords(file.name, records)
 
 
 def _has_named(fields: Fields, role: str) -> bool:

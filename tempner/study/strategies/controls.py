@@ -5,15 +5,15 @@ They get as much extra training as the real strategies, so what is left of a gai
 
 from dataclasses import dataclass
 
-from tempner.study.phases import Example, Phases, RandomSample, Supply, Timeline, Train
+from tempner.study.phases import Example, PhaseInputs, Phases, RandomSample, Timeline, Train
 from tempner.study.strategies.base import base
 
 
 @dataclass(frozen=True)
 class DoubledSample(RandomSample):
-    def examples(self, supply: Supply) -> list[Example]:
-        doubled = {example.document.id for example in super().examples(supply)}
-        return [Example(d, 2.0 if d.id in doubled else 1.0) for d in self.documents(supply)]
+    def examples(self, inputs: PhaseInputs) -> list[Example]:
+        doubled = {example.document.id for example in super().examples(inputs)}
+        return [Example(d, 2.0 if d.id in doubled else 1.0) for d in self.documents(inputs)]
 
 
 def finetune_random(timeline: Timeline) -> Phases:

@@ -4,7 +4,7 @@ import statistics
 from dataclasses import dataclass
 
 from tempner.core.periods import in_years
-from tempner.study.phases import Example, Phases, Selection, Supply, Timeline, Train
+from tempner.study.phases import Example, PhaseInputs, Phases, Selection, Timeline, Train
 
 
 @dataclass(frozen=True)
@@ -12,8 +12,8 @@ class Decayed(Selection):
     years: float | None
     """By default the documents' median age, which suits months and centuries alike."""
 
-    def examples(self, supply: Supply) -> list[Example]:
-        documents = self.documents(supply)
+    def examples(self, inputs: PhaseInputs) -> list[Example]:
+        documents = self.documents(inputs)
         times = [in_years(document.date or "") for document in documents]
         newest = max(times)
         ages = [newest - time for time in times]

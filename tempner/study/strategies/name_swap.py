@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tempner.core.document import Document
 from tempner.core.tags import Span, tags_of
-from tempner.study.phases import Example, Phases, Selection, Supply, Timeline, Train
+from tempner.study.phases import Example, PhaseInputs, Phases, Selection, Timeline, Train
 
 Names = dict[str, list[tuple[str, ...]]]
 
@@ -16,20 +16,20 @@ class WithRecentNames(Selection):
     share: float
     """Of the older sentences that hold a name, those that get a copy."""
 
-    def examples(self, supply: Supply) -> list[Example]:
+    def examples(self, inputs: PhaseInputs) -> list[Example]:
         names: Names = defaultdict(list)
-        for document in supply.part(self.parts[-1]):
+        for document in inputs.part(self.parts[-1]):
             for span in document.spans:
                 names[span.type].append(document.tokens[span.start : span.end])
         older = [
             document
             for part in self.parts[:-1]
-            for document in supply.part(part)
+            for document in inputs.part(part)
             if any(span.type in names for span in document.spans)
         ]
-        rng = random.Random(f"names/{supply.seed}")
+        rng = random.Random(f"names/{inputs.seed}")
         copies = [_swap(d, names, rng) for d in rng.sample(older, round(self.share * len(older)))]
-        return [Example(document) for document in (*self.documents(supply), *copies)]
+        return [Example(document) for document in (*self.documents(inputs), *copies)]
 
 
 def _swap(document: Document, names: Names, rng: random.Random) -> Document:

@@ -6,23 +6,23 @@ A study with no unlabelled text withholds the labels of its latest training peri
 from dataclasses import dataclass, replace
 
 from tempner.core.tags import OUTSIDE
-from tempner.corpus.splits import TEST, VALIDATION
-from tempner.study.phases import Example, Phases, Pool, Selection, Supply, Timeline, Train
+from tempner.splits.splitter import TEST, VALIDATION
+from tempner.study.phases import Example, PhaseInputs, Phases, Pool, Selection, Timeline, Train
 
 
 @dataclass(frozen=True)
 class WithModelLabelled(Selection):
     unlabelled: str
 
-    def examples(self, supply: Supply) -> list[Example]:
-        reserved = [d for part in (VALIDATION, TEST) for d in supply.part(part)]
+    def examples(self, inputs: PhaseInputs) -> list[Example]:
+        reserved = [d for part in (VALIDATION, TEST) for d in inputs.part(part)]
         texts = {_letters(document.tokens) for document in reserved}
         newer = [
             replace(d, id=f"{d.id}/model-labelled", tags=(OUTSIDE,) * len(d.tokens))
-            for d in supply.part(self.unlabelled)
+            for d in inputs.part(self.unlabelled)
             if _letters(d.tokens) not in texts
         ]
-        return [Example(d) for d in (*self.documents(supply), *supply.label(newer))]
+        return [Example(d) for d in (*self.documents(inputs), *inputs.label(newer))]
 
 
 def _letters(tokens: tuple[str, ...]) -> str:

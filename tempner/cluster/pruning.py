@@ -1,0 +1,49 @@
+"""What earlier settings and killed jobs have left under `results/<study>/`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tempner.core.files import remove
+from tempner.plan.finished import is_finished
+from tempner.plan.plan import RESULTS, Plan
+
+
+def superseded(plan: Plan) -> dict[Path, str]:
+    """Each file or folder that the plan has no use for, and what it is."""
+    unfinished = [job for folder, job in plan.jobs.items() if not is_finished(folder)]
+    kinds: dict[str, tuple[str, set[Path | None]]] = {
+        "corpus": ("corpus/*", {plan.corpus, plan.unlabelled}),
+        "data": ("data/*", {plan.data}),
+        "embedding": ("embeddings/*", {*plan.assets}),
+        "features": ("features/*", {*plan.features}),
+        "run": ("runs/*/*/*", {*plan.jobs}),
+        "checkpoint": ("checkpoints/*", {job.checkpoints for job in unfinished}),
+    }
+    found = dict.fromkeys(_partial_writes(plan), "partial write")
+    for kind, (pattern, wanted) in kinds.items():
+        for path in sorted(plan.root.glob(pattern)):
+            if path.is_dir() and not path.name.startswith(".") and path not in wanted:
+                found[path] = kind
+    return {path: kind for path, kind in found.items() if found.keys().isdisjoint(path.parents)}
+
+
+def _partial_writes(plan: Plan) -> Iterator[Path]:
+    yield from sorted(RESULTS.glob(".*.partial"))
+    yield from sorted(plan.root.rglob(".*.partial"))
+
+
+def delete(plan: Plan, path: Path) -> None:
+    """A link goes, not what it points at. So do the folders that this leaves empty."""
+    if path.is_symlink():
+        path.unlink()
+    else:
+        remove(path)
+    for parent in path.parents:
+        if plan.root / "runs" not in parent.parents or any(parent.iterdir()):
+            break
+        parent.rmdir()
+
+
+def size_in_bytes(path: Path) -> int:
+    files = path.rglob("*") if path.is_dir() and not path.is_symlink() else [path]
+    return sum(file.lstat().st_size for file in files if not file.is_dir())

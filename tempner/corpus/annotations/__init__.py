@@ -1,0 +1,1 @@
+"""From records to documents: dates, offsets, tag schemes and adjudication."""

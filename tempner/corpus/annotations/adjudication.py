@@ -1,0 +1,137 @@
+"""One annotation per document where several people made one (paper, §3.2)."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import permutations
+from statistics import mean
+
+from tempner.core.errors import TempnerError
+from tempner.core.tags import Span
+from tempner.corpus.annotations.preparing import Annotation
+from tempner.corpus.records import Reading
+
+_Votes = dict[str, Annotation]
+"""One document's annotations, by annotator."""
+
+
+def adjudicate(
+    annotations: Sequence[Annotation], questions: Sequence[Annotation], reading: Reading
+) -> list[Annotation]:
+    """A disagreement goes to the annotator who got most test questions wholly right.
+
+    Between equals, or without test questions, it goes to the majority, then to whoever agrees
+    most with colleagues, then to the first in the corpus.
+    """
+    documents = _by_document(annotations, reading)
+    trusted = [*(a for a in annotations if a.record.trusted), *questions]
+    answers = {annotation.tokens: annotation.spans for annotation in trusted}
+    right, agreed = _marks(documents, answers)
+    if questions and not right:
+        raise TempnerError(
+            "no test question has the text of a document in the corpus",
+            where=reading.options.test_questions,
+            remedy="Give trusted annotations of documents that the annotators also labelled.",
+        )
+    if agreed or right:
+        _describe(documents, right, agreed, reading)
+    accuracy = {name: mean(marks) for name, marks in right.items()}
+    agreement = {name: mean(marks) for name, marks in agreed.items()}
+    return [_settle(votes, answers, accuracy, agreement, reading) for votes in documents]
+
+
+def _by_document(annotations: Sequence[Annotation], reading: Reading) -> list[_Votes]:
+    """Annotations of one document share its text, date and id. A file can stand for a person."""
+    documents: dict[Hashable, _Votes] = defaultdict(dict)
+    repeats: Counter[Hashable] = Counter()
+    for position, annotation in enumerate(annotations):
+        record = annotation.record
+        name = record.annotator or annotation.file
+        key: Hashable = (record.id, annotation.date, record.split, annotation.tokens)
+        if record.id is None:
+            repeats[key, name] += 1
+            key = (key, repeats[key, name]) if record.annotator else position
+        if earlier := documents[key].get(name):
+            same = "the same" if earlier.spans == annotation.spans else "other"
+            message = f"row replaced by a later one with its id and text, and {same} labels"
+            reading.notes.add(message, earlier.record.origin, record.id)
+        documents[key][name] = annotation
+    return list(documents.values())
+
+
+def _marks(
+    documents: Sequence[_Votes], answers: dict[tuple[str, ...], list[Span]]
+) -> tuple[dict[str, list[bool]], dict[str, list[bool]]]:
+    """For each annotator: right or wrong on each test question, and each comparison with a peer."""
+    right, agreed = defaultdict(list), defaultdict(list)
+    for votes in documents:
+        for name, vote in votes.items():
+            if vote.tokens in answers and not vote.record.trusted:
+                right[name].append(vote.spans == answers[vote.tokens])
+        for one, other in permutations(votes, 2):
+            agreed[one].append(votes[one].spans == votes[other].spans)
+    return dict(right), dict(agreed)
+
+
+def _settle(
+    votes: _Votes,
+    answers: dict[tuple[str, ...], list[Span]],
+    accuracy: dict[str, float],
+    agreement: dict[str, float],
+    reading: Reading,
+) -> Annotation:
+    first = next(iter(votes.values()))
+    origin = first.record.origin
+    if first.tokens in answers:
+        if any(vote.spans != answers[first.tokens] for vote in votes.values()):
+            reading.notes.add("test question given its trusted labels", origin)
+        first.spans = answers[first.tokens]
+        return first
+    if _unanimous(votes):
+        if len(votes) > 1:
+            reading.notes.add("document on which its annotators agree kept once", origin)
+        return first
+    # Someone who answered no test question ranks as the average of those who did.
+    untested = mean(accuracy.values()) if accuracy else 0.0
+    support = Counter(tuple(vote.spans) for vote in votes.values())
+    ranks = {
+        name: (accuracy.get(name, untested), support[tuple(vote.spans)], agreement[name])
+        for name, vote in votes.items()
+    }
+    winner = max(ranks, key=ranks.__getitem__)
+    rival = max(rank for name, rank in ranks.items() if votes[name].spans != votes[winner].spans)
+    grounds = ("accuracy on test questions", "majority", "agreement with other annotators")
+    reasons = (why for why, a, b in zip(grounds, ranks[winner], rival, strict=True) if a != b)
+    reason = next(reasons, "order alone, which --test-questions would improve on")
+    reading.notes.add(f"disagreement settled by {reason}", origin)
+    return votes[winner]
+
+
+def _unanimous(votes: _Votes) -> bool:
+    return len({tuple(vote.spans) for vote in votes.values()}) == 1
+
+
+def _describe(
+    documents: Sequence[_Votes],
+    right: dict[str, list[bool]],
+    agreed: dict[str, list[bool]],
+    reading: Reading,
+) -> None:
+    if shared := [_unanimous(votes) for votes in documents if len(votes) > 1]:
+        reading.details["annotator_agreement"] = [
+            {"documents": len(shared), "agreed": sum(shared), "agreement": _percent(shared)}
+        ]
+    labelled = Counter(name for votes in documents for name in votes)
+    reading.details["annotator_accuracy"] = [
+        {
+            "annotator": name,
+            "documents": labelled[name],
+            "test_questions": len(right.get(name, [])),
+            "accuracy": _percent(right.get(name, [])),
+            "agreement": _percent(agreed.get(name, [])),
+        }
+        for name in sorted(labelled)
+    ]
+
+
+def _percent(marks: Sequence[bool]) -> float | str:
+    return round(100 * sum(marks) / len(marks), 2) if marks else ""

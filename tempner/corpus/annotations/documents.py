@@ -1,0 +1,57 @@
+"""Annotations to documents: unique ids, and long texts cut into sentences."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tempner.core.document import Document
+from tempner.core.tags import tags_of
+from tempner.corpus.annotations.preparing import Annotation
+from tempner.corpus.notes import Notes
+from tempner.text.sentences import sentence_ranges
+
+
+def to_documents(annotations: Sequence[Annotation], notes: Notes) -> list[Document]:
+    taken: set[str] = set()
+
+    def unique(wanted: str) -> str:
+        name = f"{wanted}~{len(taken)}" if wanted in taken else wanted
+        taken.add(name)
+        return name
+
+    documents = []
+    for annotation, wanted in zip(annotations, _wanted_ids(annotations, notes), strict=True):
+        record, tokens = annotation.record, annotation.tokens
+        whole_id, tags = unique(wanted), tags_of(annotation.spans, len(tokens))
+        ranges = sentence_ranges(tokens, annotation.spans, ends=annotation.sentence_ends)
+        if cut := len(ranges) > 1:
+            notes.add("long document cut into sentences", record.origin)
+        documents += [
+            Document(
+                id=unique(f"{whole_id}#{number}") if cut else whole_id,
+                date=annotation.date,
+                tokens=tokens[start:end],
+                tags=tags[start:end],
+                parent=record.parent or (whole_id if cut else None),
+                source=record.source,
+                split=record.split,
+                origin=record.origin,
+            )
+            for number, (start, end) in enumerate(ranges, 1)
+        ]
+    return documents
+
+
+def _wanted_ids(annotations: Sequence[Annotation], notes: Notes) -> Iterator[str]:
+    """The file's own id where it names one document. Others count from the start of their file."""
+    uses = Counter(annotation.record.id for annotation in annotations)
+    position: Counter[str] = Counter()
+    for annotation in annotations:
+        given, file = annotation.record.id, annotation.file
+        position[file] += 1
+        if given is None:
+            yield f"{file}/{position[file]}"
+        elif uses[given] > 1:
+            notes.add("id that different texts share made unique", annotation.record.origin, given)
+            yield f"{file}/{given}"
+        else:
+            yield given

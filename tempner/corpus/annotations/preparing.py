@@ -1,0 +1,133 @@
+"""One file's records to tokens and entities. Dates, offsets and tags are judged file-wide."""
+
+import html
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tempner.core.limits import LONGEST_TOKEN
+from tempner.core.tags import Span
+from tempner.corpus.annotations import dates, offsets, schemes
+from tempner.corpus.annotations.alignment import align, without_usernames
+from tempner.corpus.notes import quoted
+from tempner.corpus.records import InvalidDocument, Reading, Record
+from tempner.text.tokenising import placeholder_for, tokenise, whole_characters
+
+_TWITTER_ESCAPE = re.compile("&(?:amp|lt|gt|quot);")
+
+
+@dataclass(slots=True)
+class Annotation:
+    """One annotator's entities in one whole document."""
+
+    record: Record
+    file: str
+    date: str | None
+    tokens: tuple[str, ...]
+    spans: list[Span]
+    sentence_ends: Sequence[int] | None
+
+
+def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[Annotation]:
+    options, notes = reading.options, reading.notes
+    order, unit = options.date_order, options.offsets
+    day_first = (
+        order == "day-first" if order or options.date_format else dates.is_day_first(records)
+    )
+    utf16 = unit == "utf-16" if unit else offsets.counts_utf16(records)
+    if utf16 and not unit:
+        notes.add("file whose offsets fit UTF-16 units read that way", file)
+    prefixed = any(schemes.is_prefixed(tag) for record in records for tag in record.tags)
+    file_date = dates.date_in_name(file)
+    for record in records:
+        with reading.document_at(record.origin):
+            if record.date is None:
+                date = _implied_date(record, file_date, reading)
+            else:
+                date = dates.parse_date(record.date, day_first=day_first, form=options.date_format)
+            if record.text is None:
+                tokens, spans, ends = _from_tokens(record, prefixed, reading)
+            else:
+                (tokens, spans), ends = _from_text(record, record.text, utf16, reading), None
+            if not tokens:
+                notes.add("document without text left out", record.origin)
+                continue
+            spans = without_usernames(tokens, spans, notes, record.origin)
+            # A large corpus should not be held twice.
+            record.text = None
+            record.spans = record.tokens = record.tags = record.tag_lines = ()
+            yield Annotation(record, file, date, tuple(map(sys.intern, tokens)), spans, ends)
+
+
+def _implied_date(record: Record, file_date: str | None, reading: Reading) -> str | None:
+    if date := dates.date_of_tweet(record.id) or dates.date_of_tweet(record.parent):
+        reading.notes.add("document dated by its tweet id", record.origin)
+    elif date := file_date:
+        reading.notes.add("document dated by its file's name", record.origin)
+    return date
+
+
+def _whole_characters(text: str, origin: str, reading: Reading) -> str:
+    repaired, count = whole_characters(text)
+    if count:
+        reading.notes.add("half of a character replaced by U+FFFD", origin, count=count)
+    return repaired
+
+
+def _from_text(
+    record: Record, text: str, utf16: bool, reading: Reading
+) -> tuple[list[str], list[Span]]:
+    text = _whole_characters(text, record.origin, reading)
+    tokens = tokenise(text, twitter=reading.options.twitter)
+    in_text = offsets.in_code_points(text, record.spans, utf16=utf16)
+    in_text = [span for span in in_text if reading.keeps(span.type, record.origin)]
+    spans = align(text, tokens, in_text, reading.notes, record.origin)
+    words = [token.text for token in tokens]
+    return list(map(placeholder_for, words)) if reading.options.normalise_tokens else words, spans
+
+
+def _from_tokens(
+    record: Record, prefixed: bool, reading: Reading
+) -> tuple[list[str], list[Span], list[int] | None]:
+    if len(record.tokens) != len(record.tags):
+        raise InvalidDocument(
+            f"the numbers of tokens ({len(record.tokens)}: {quoted(record.tokens)}) and tags "
+            f"({len(record.tags)}: {quoted(record.tags)}) differ"
+        )
+    given = schemes.decode(record, reading.notes, prefixed=prefixed)
+    given = [span for span in given if reading.keeps(span.type, record.origin)]
+    tokens: list[str] = []
+    moved_to = [0]
+    for token in record.tokens:
+        tokens += [token] if _is_plain(token, reading) else _clean(token, record.origin, reading)
+        moved_to.append(len(tokens))
+    spans = [Span(moved_to[span.start], moved_to[span.end], span.type) for span in given]
+    kept = [span for span in spans if span.start < span.end]
+    if lost := len(spans) - len(kept):
+        reading.notes.add("span that covers no token dropped", record.origin, count=lost)
+    ends = None if record.sentence_ends is None else [moved_to[e] for e in record.sentence_ends]
+    return tokens, kept, ends
+
+
+def _is_plain(token: str, reading: Reading) -> bool:
+    return token.isalnum() and len(token) <= LONGEST_TOKEN and not reading.options.normalise_tokens
+
+
+def _clean(token: str, origin: str, reading: Reading) -> list[str]:
+    if len(token) > LONGEST_TOKEN:
+        raise InvalidDocument(
+            f"the token {quoted(token)} has {len(token):,} characters, above the limit of "
+            f"{LONGEST_TOKEN:,}"
+        )
+    if _TWITTER_ESCAPE.search(token):
+        reading.notes.add("HTML escape in a token resolved", origin, token)
+        token = _TWITTER_ESCAPE.sub(lambda escape: html.unescape(escape[0]), token)
+    words = _whole_characters(token, origin, reading).split()
+    if not words:
+        reading.notes.add("blank token dropped", origin)
+    elif len(words) > 1:
+        reading.notes.add("token cut at the white space inside it", origin, token)
+    elif len(words[0]) < len(token):
+        reading.notes.add("white space around a token removed", origin, token)
+    return [placeholder_for(word) for word in words] if reading.options.normalise_tokens else words

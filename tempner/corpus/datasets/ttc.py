@@ -1,0 +1,114 @@
+"""The Temporal Twitter Corpus: the authors' full copy, or Zenodo's labels joined to tweet text."""
+
+import html
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tempner.core.errors import TempnerError
+from tempner.corpus.annotations.dates import date_of_tweet
+from tempner.corpus.datasets.published import missing_data_remedy
+from tempner.corpus.datasets.ttc_files import TtcFiles
+from tempner.corpus.inputs import input_files
+from tempner.corpus.records import FileRecords, Reading, Record
+from tempner.text.tokenising import placeholder_for, tokenise, twokenize_alone
+
+
+def read(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
+    files = TtcFiles()
+    for file in input_files(paths, reading):
+        files.add(file)
+        file.release()
+    labelled = defaultdict(list)
+    for record in files.labels.values():
+        labelled[str(record.date)].append(record)
+    batches, recovery = [], []
+    for year in sorted({*labelled, *files.full_copy}):
+        lost: Counter[str] = Counter()
+        if year in files.full_copy:
+            records = _from_full_copy(files.full_copy[year], labelled[year], reading)
+            lost["missing"] = max(len(labelled[year]) - len(records), 0)
+        else:
+            records = list(_joined(labelled[year], files.texts, lost, reading))
+        batches.append(FileRecords(year, [_finished(record, year, files) for record in records]))
+        recovery.append((year, len(records), lost))
+    _check_usable(batches, files, paths[0], reading)
+    reading.details["ttc_recovery"] = [
+        {
+            "year": year,
+            "annotated": recovered + lost.total(),
+            "recovered": recovered,
+            "missing": lost["missing"],
+            "unalignable": lost["unalignable"],
+        }
+        for year, recovered, lost in recovery
+    ]
+    yield from batches
+
+
+def _from_full_copy(
+    records: list[Record], labelled: list[Record], reading: Reading
+) -> list[Record]:
+    """Its files have no ids. They take Zenodo's if both list the same tags in the same order."""
+    in_split_files = Counter(tuple(record.tokens) for record in records if record.split)
+    kept = []
+    for record in records:
+        if not record.split and in_split_files[tuple(record.tokens)] > 0:
+            in_split_files[tuple(record.tokens)] -= 1
+            reading.notes.add("tweet read from its split's file, not its year's", record.origin)
+        else:
+            kept.append(record)
+    if [list(record.tags) for record in kept] != [list(record.tags) for record in labelled]:
+        return kept
+    return [replace(record, id=twin.id) for record, twin in zip(kept, labelled, strict=True)]
+
+
+def _joined(
+    labelled: list[Record], texts: dict[str, str], lost: Counter[str], reading: Reading
+) -> Iterator[Record]:
+    for record in labelled:
+        if record.tokens:
+            yield record
+        elif (text := texts.get(str(record.id))) is None:
+            lost["missing"] += 1
+            reading.notes.add("tweet whose text is missing left out", record.origin, record.id)
+        elif tokens := next((t for t in _tokenisations(text) if len(t) == len(record.tags)), None):
+            yield replace(record, tokens=tokens)
+        else:
+            lost["unalignable"] += 1
+            message = "tweet whose tokens and tags differ in number left out"
+            reading.notes.add(message, record.origin, record.id)
+
+
+def _tokenisations(text: str) -> Iterator[list[str]]:
+    """The labels were made for Twokenize's own tokens, with escapes resolved or not."""
+    yield twokenize_alone(html.unescape(text))
+    yield twokenize_alone(text)
+    yield [token.text for token in tokenise(text)]
+
+
+def _finished(record: Record, year: str, files: TtcFiles) -> Record:
+    posted = date_of_tweet(record.id) or ""
+    return replace(
+        record,
+        date=posted if posted.startswith(year) else year,
+        tokens=[placeholder_for(token) for token in record.tokens],
+        split=record.split or files.splits.get(str(record.id)),
+    )
+
+
+def _check_usable(
+    batches: list[FileRecords], files: TtcFiles, path: Path, reading: Reading
+) -> None:
+    records = [record for batch in batches for record in batch.records]
+    if not records:
+        held = f"labels for {len(files.labels):,} tweets" if files.labels else "no labels"
+        raise TempnerError(
+            f"holds {held}, and no tweet's text that fits them",
+            where=path,
+            remedy=missing_data_remedy("ttc"),
+        )
+    if files.splits and not any(record.split for record in records):
+        message = "official dev and test ids match no tweet, so they were not used"
+        reading.notes.add(message, path.name, count=len(files.splits))

@@ -1,0 +1,121 @@
+"""What a folder holds of the Temporal Twitter Corpus, told apart by shape.
+
+The names of the files and fields in the Zenodo archive are unconfirmed, so none is relied on.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tempner.core.document import Split
+from tempner.corpus.annotations.dates import date_in_name, date_of_tweet
+from tempner.corpus.annotations.schemes import split_tag
+from tempner.corpus.datasets.split_names import split_named
+from tempner.corpus.formats import conll, json_rows
+from tempner.corpus.formats.fields import USUAL_NAMES, Fields, as_name
+from tempner.corpus.inputs import InputFile
+from tempner.corpus.records import Record
+
+TEST_YEAR = "2019"
+_API_ENVELOPE = ("includes", "errors", "meta")
+
+
+@dataclass
+class TtcFiles:
+    full_copy: dict[str, list[Record]] = field(default_factory=lambda: defaultdict(list))
+    """By year: tokens and tags, usually without ids."""
+    labels: dict[str, Record] = field(default_factory=dict)
+    """By tweet id: tags, with the year as their date."""
+    texts: dict[str, str] = field(default_factory=dict)
+    splits: dict[str, Split] = field(default_factory=dict)
+
+    def add(self, file: InputFile) -> None:
+        year, split = (date_in_name(file.name) or "")[:4], split_named(file.name)
+        found = False
+        if file.text.lstrip()[:1] in ("{", "[") and not _is_conll(file):
+            for origin, value in json_rows.values(file):
+                found |= self._add_json(value, origin, year, split, file)
+        elif (ids := file.text.split()) and split and all(map(date_of_tweet, ids)):
+            found = self._add_json(ids, file.name, year, split, file)
+        elif (year or split in ("validation", "test")) and conll.recognises(file):
+            for record in conll.read(file):
+                record.split, found = split, True
+                self.full_copy[year or TEST_YEAR].append(record)
+        if not found:
+            file.reading.notes.add("file without labels, tweets or splits ignored", file.name)
+
+    def _add_json(
+        self, value: Any, origin: str, year: str, split: Split | None, file: InputFile
+    ) -> bool:
+        found = False
+        for tweet_id, entry, key_split in _entries(value, file, split):
+            found = True
+            if key_split:
+                self.splits[tweet_id] = key_split
+            fields = Fields(entry, file.reading.options)
+            if (text := _full_text(fields)) and text != tweet_id:
+                self.texts[tweet_id] = text
+            if tags := _tags(fields):
+                posted = (date_of_tweet(tweet_id) or "")[:4]
+                tokens = next((v for v in fields.all("tokens") if _is_words(v) and v != tags), ())
+                record = Record(origin, tweet_id, year or posted, tokens=tokens, tags=tags)
+                self.labels.setdefault(tweet_id, record)
+        return found
+
+
+def _is_conll(file: InputFile) -> bool:
+    return file.name.removesuffix(".gz").endswith(".conll")
+
+
+def _entries(
+    value: Any, file: InputFile, split: Split | None
+) -> Iterator[tuple[str, json_rows.Row, Split | None]]:
+    """Each tweet id in a JSON value, what is stored with it, and the split it is listed under."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _entries(item, file, split)
+    elif not isinstance(value, dict):
+        if tweet_id := _tweet_id(value):
+            yield tweet_id, {}, split
+    elif tweet_id := _id_in(value, file):
+        yield tweet_id, value, split
+    else:
+        for key, inner in value.items():
+            if _tweet_id(key):
+                tags_key = file.reading.options.tags_field or "tags"
+                yield key, inner if isinstance(inner, dict) else {tags_key: inner}, split
+            elif key not in _API_ENVELOPE:
+                yield from _entries(inner, file, split_named(key) or split)
+
+
+def _tweet_id(value: object) -> str | None:
+    """A float has lost the id's last digits, and would name another tweet."""
+    name = as_name(value) if isinstance(value, str | int) else None
+    return name if date_of_tweet(name) else None
+
+
+def _id_in(row: json_rows.Row, file: InputFile) -> str | None:
+    fields = Fields(row, file.reading.options)
+    named = [*fields.all("id"), *(fields.values.get(name) for name in USUAL_NAMES["id"])]
+    return next(filter(None, map(_tweet_id, [*named, *row.values()])), None)
+
+
+def _full_text(fields: Fields) -> str | None:
+    """API v1 and v2 both keep a cut-off text beside the whole one."""
+    for name in ("extended_tweet_full_text", "note_tweet_text", "full_text"):
+        if isinstance(text := fields.values.get(name), str):
+            return text
+    return fields.text()
+
+
+def _is_words(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, str) for v in value)
+
+
+def _tags(fields: Fields) -> list[str] | None:
+    for value in fields.all("tags") if fields.options.tags_field else fields.values.values():
+        tags = value.split() if isinstance(value, str) else value
+        if _is_words(tags) and all(split_tag(tag)[0] for tag in tags):
+            return list(tags)
+    return None

@@ -1,0 +1,49 @@
+"""TweetNER7: two years of tokenised tweets, each with official train, dev and test files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tempner.core.errors import TempnerError
+from tempner.core.placeholders import MENTION, URL
+from tempner.corpus.datasets.published import missing_data_remedy
+from tempner.corpus.datasets.split_names import split_named
+from tempner.corpus.formats import token_lists
+from tempner.corpus.inputs import input_files
+from tempner.corpus.records import FileRecords, Reading
+from tempner.text.tokenising import placeholder_for
+
+_OFFICIAL = re.compile(r"(?:^|/)202[01]\.(?:train|dev|test)\.json(?:\.gz)?$")
+_PLACEHOLDERS = {"{{URL}}": URL, "{{USERNAME}}": MENTION}
+_NAME_MARKS = re.compile(r"\{@|@\}")
+
+
+def read(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
+    official = []
+    for file in input_files(paths, reading):
+        if _OFFICIAL.search(file.name):
+            official.append(file)
+        else:
+            reading.notes.add("file outside the official splits ignored", file.name)
+    if not official:
+        remedy = missing_data_remedy("tweetner7")
+        raise TempnerError("holds no file of TweetNER7", where=paths[0], remedy=remedy)
+    for file in official:
+        records = [
+            replace(
+                record,
+                tokens=[_normalised(token, record.origin, reading) for token in record.tokens],
+                split=split_named(file.name),
+            )
+            for record in token_lists.read(file)
+        ]
+        yield FileRecords(file.name, records)
+
+
+def _normalised(token: str, origin: str, reading: Reading) -> str:
+    """`{@name@}` is a verified account's name, which the corpus labels like any other words."""
+    if _NAME_MARKS.search(token):
+        reading.notes.add("verified name freed of its {@ @} marks", origin, token)
+        return _NAME_MARKS.sub("", token)
+    return _PLACEHOLDERS.get(token) or placeholder_for(token)

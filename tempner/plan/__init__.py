@@ -1,0 +1,1 @@
+"""A study turned into named runs, jobs and outputs."""

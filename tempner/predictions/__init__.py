@@ -1,0 +1,1 @@
+"""What taggers found: its shape, its storage, and its alignment with gold."""

@@ -1,0 +1,68 @@
+"""The look that all figures share, and their files."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tempner.report.wording import SYNTHETIC
+
+# Okabe and Ito's palette for colour-blind readers. Markers and hatching differ as well.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+MARKERS = "os^Dv<>PX*h"
+HATCHES = ("", "///", "...", "xxx")
+_STYLE: Any = {
+    "text.parse_math": False,  # A `$` in a period's or type's name is not mathematics.
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": "medium",
+    "grid.color": "#e4e4e4",
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "figure.constrained_layout.use": True,
+}
+MOST_TICKS = 14
+
+
+def figure_files(draw: Callable[[], Figure], *, synthetic: bool = False) -> dict[str, bytes]:
+    """The figure by file suffix. Equal numbers give equal bytes."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        # The bundled font lacks some scripts; the CSV still has such names in full.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = draw()
+        if synthetic:
+            figure.suptitle(SYNTHETIC, fontsize="small", color="#a33b00")
+        files = {}
+        for suffix, metadata in (("png", None), ("pdf", {"CreationDate": None})):
+            content = io.BytesIO()
+            figure.savefig(content, format=suffix, dpi=150, metadata=metadata)
+            files[suffix] = content.getvalue()
+    return files
+
+
+def new_panels(count: int, height: float = 3.9) -> tuple[Figure, list[Axes]]:
+    columns = min(count, 2)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(6.4 if count == 1 else 9.6, height * rows))
+    panels = [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+    for axes in panels:
+        axes.grid(axis="y")
+    return figure, panels
+
+
+def add_legend(axes: Axes, handles: dict[str, Any], *, outside: bool) -> None:
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if outside else {}
+    axes.legend(list(handles.values()), list(handles), **place)
+
+
+def name_ticks(axes: Axes, names: Sequence[str]) -> None:
+    every = -(-len(names) // MOST_TICKS)
+    shown = list(names)[::every]
+    slanted = max(map(len, shown)) * len(shown) > 48
+    style: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(0, len(names), every), shown, **(style if slanted else {}))

@@ -1,0 +1,1 @@
+"""Periods cut into parts to train, stop and test on, and seeded samples of them."""

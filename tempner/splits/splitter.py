@@ -1,0 +1,218 @@
+"""Per-period training sets, validation and test: cutting them, storing them, reading them back."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, PositiveInt
+
+from tempner.core.document import Document, read_documents, write_documents
+from tempner.core.errors import TempnerError
+from tempner.core.files import atomic_path, damaged, digest, hash_file
+from tempner.core.manifests import read_manifest, write_manifest
+from tempner.core.periods import Period, period_holding
+from tempner.core.settings import Settings
+from tempner.splits.sampling import Unit, hold_out, sample, size_of
+
+VALIDATION = "validation"
+TEST = "test"
+MATRIX_VALIDATION_SHARE = 0.15
+MATRIX_HELD_OUT_SHARE = 0.15
+
+MatrixRole = Literal["train", "validation", "held-out"]
+
+
+class SplitSettings(Settings):
+    train_periods: tuple[Period, ...] = Field(default=(Period(name="train"),), min_length=1)
+    test_period: Period = Period(name="test")
+    per_period: Literal["smallest", "all"] | PositiveInt = "smallest"
+    unit: Literal["auto", "documents", "tokens"] = "auto"
+    validation: Literal["test_period", "past"] = "test_period"
+    validation_share: float = Field(default=0.25, gt=0, lt=1)
+    split_seed: int = 0
+
+    @property
+    def periods(self) -> tuple[Period, ...]:
+        return (*self.train_periods, self.test_period)
+
+
+def whole_part(period: Period) -> str:
+    """All of a period's documents, before any sampling."""
+    return f"all.{period.slug}"
+
+
+def train_part(period: Period) -> str:
+    return f"train.{period.slug}"
+
+
+def matrix_part(period: Period, role: MatrixRole) -> str:
+    return f"matrix.{period.slug}.{role}"
+
+
+class Splitter:
+    """Cuts a corpus into named parts, and counts what it leaves out."""
+
+    def __init__(self, documents: Sequence[Document], settings: SplitSettings) -> None:
+        self.settings = settings
+        self.left_out: Counter[str] = Counter()
+        self.by_period = self._assign(documents)
+        articles = 2 * sum(d.parent is not None for d in documents) > len(documents)
+        fitting: Unit = "tokens" if articles else "documents"
+        self.unit: Unit = fitting if settings.unit == "auto" else settings.unit
+
+    def parts(self) -> dict[str, list[Document]]:
+        parts = {whole_part(period): found for period, found in self.by_period.items()}
+        validation, test = self._validation_and_test()
+        pools = {period: self._trainable(period) for period in self.settings.train_periods}
+        if self.settings.validation == "past":
+            validation = []
+            share = self.settings.validation_share / len(pools)
+            for period, pool in pools.items():
+                held, pools[period] = hold_out(pool, share, self.unit, self._seed("past", period))
+                validation += held
+        parts |= {train_part(period): kept for period, kept in self._balance(pools).items()}
+        parts |= {VALIDATION: validation, TEST: test}
+        for name, documents in parts.items():
+            if not documents:
+                raise TempnerError(
+                    f"the {name!r} set would be empty: its period has too few source documents",
+                    remedy="Widen the period.",
+                )
+        return parts | self._matrix_parts()
+
+    def _assign(self, documents: Sequence[Document]) -> dict[Period, list[Document]]:
+        periods = self.settings.periods
+        by_period: dict[Period, list[Document]] = {period: [] for period in periods}
+        for document in documents:
+            if period := period_holding(document, periods):
+                by_period[period].append(document)
+            elif self.settings.test_period.dated:
+                self.left_out["in no period" if document.date else "undated"] += 1
+            else:
+                self.left_out["in no official split"] += 1
+        for period, found in by_period.items():
+            if not found:
+                dates = sorted(d.date for d in documents if d.date)
+                held = f"runs from {dates[0]} to {dates[-1]}" if dates else "has no dates"
+                raise TempnerError(
+                    f"period {period.name!r} holds no documents: the corpus {held}",
+                    remedy="Change train_periods or test_period in the study.",
+                )
+        return by_period
+
+    def _validation_and_test(self) -> tuple[list[Document], list[Document]]:
+        period = self.settings.test_period
+        documents = self.by_period[period]
+        validation = [d for d in documents if d.split == "validation"]
+        test = [d for d in documents if d.split == "test"]
+        if test:
+            others = [d for d in documents if d.split not in ("validation", "test")]
+        else:
+            others, test = [], [d for d in documents if d.split != "validation"]
+        self.left_out["in the test period, outside its official splits"] += len(others)
+        if validation:
+            return validation, test
+        share = self.settings.validation_share
+        return hold_out(test, share, self.unit, self._seed("validation", period))
+
+    def _trainable(self, period: Period) -> list[Document]:
+        documents = self.by_period[period]
+        kept = [d for d in documents if d.split in (None, "train")]
+        self.left_out["in a training period's official dev or test"] += len(documents) - len(kept)
+        return kept
+
+    def _balance(self, pools: Mapping[Period, list[Document]]) -> dict[Period, list[Document]]:
+        wanted = self.settings.per_period
+        if wanted == "all":
+            return dict(pools)
+        smallest = min(pools, key=lambda period: size_of(pools[period], self.unit))
+        available = size_of(pools[smallest], self.unit)
+        if wanted != "smallest" and wanted > available:
+            raise TempnerError(
+                f"per_period is {wanted}, but period {smallest.name!r} has only "
+                f"{available} {self.unit} to train on",
+                remedy="Lower it, or set it to 'smallest' or 'all'.",
+            )
+        size = available if wanted == "smallest" else wanted
+        return {
+            period: sample(pool, size, self.unit, self._seed("train", period))
+            for period, pool in pools.items()
+        }
+
+    def _matrix_parts(self) -> dict[str, list[Document]]:
+        """Each period, the test period too, cut three ways. Training sets are equally large."""
+        parts, pools = {}, {}
+        for period, documents in self.by_period.items():
+            seed = self._seed("matrix", period)
+            held, rest = hold_out(documents, MATRIX_HELD_OUT_SHARE, self.unit, seed)
+            share = MATRIX_VALIDATION_SHARE / (1 - MATRIX_HELD_OUT_SHARE)
+            validation, pools[period] = hold_out(rest, share, self.unit, seed)
+            parts[matrix_part(period, "held-out")] = held
+            parts[matrix_part(period, "validation")] = validation
+        size = min(size_of(pool, self.unit) for pool in pools.values())
+        if isinstance(self.settings.per_period, int):
+            size = min(size, self.settings.per_period)
+        for period, pool in pools.items():
+            seed = self._seed("matrix-train", period)
+            parts[matrix_part(period, "train")] = sample(pool, size, self.unit, seed)
+        return parts
+
+    def _seed(self, purpose: str, period: Period) -> str:
+        return f"{self.settings.split_seed}/{purpose}/{period.first_day}/{period.last_day}"
+
+
+def write_splits(folder: Path, documents: Sequence[Document], settings: SplitSettings) -> None:
+    splitter = Splitter(documents, settings)
+    parts = splitter.parts()
+    types = {span.type for found in splitter.by_period.values() for d in found for span in d.spans}
+    if not types:
+        raise TempnerError("the study's periods hold no entities", remedy="Run `tempner check`.")
+    with atomic_path(folder) as scratch:
+        described = {}
+        for name, part in parts.items():
+            write_documents(scratch / f"{name}.jsonl", part)
+            described[name] = {
+                "documents": len(part),
+                "source_documents": len({d.group for d in part}),
+                "tokens": size_of(part, "tokens"),
+                "entities": sum(len(d.spans) for d in part),
+                "sha256": hash_file(scratch / f"{name}.jsonl"),
+            }
+        about = {
+            "types": sorted(types),
+            "unit": splitter.unit,
+            "left_out": dict(+splitter.left_out),
+            "parts": described,
+        }
+        write_manifest(scratch, digest(described), about)
+
+
+class Splits:
+    """Prepared data on disk. Each part is checked against its hash when first read."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._parts: dict[str, list[Document]] = {}
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        return read_manifest(self.folder)
+
+    @property
+    def types(self) -> list[str]:
+        return list(self.manifest["types"])
+
+    @property
+    def unit(self) -> Unit:
+        unit: Unit = self.manifest["unit"]
+        return unit
+
+    def part(self, name: str) -> list[Document]:
+        if name not in self._parts:
+            path = self.folder / f"{name}.jsonl"
+            if hash_file(path) != self.manifest["parts"][name]["sha256"]:
+                raise damaged(path, "it has changed since it was prepared")
+            self._parts[name] = read_documents(path)
+        return self._parts[name]

@@ -1,0 +1,1 @@
+"""The tagger protocol, and one file for each kind of tagger."""

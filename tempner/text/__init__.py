@@ -1,0 +1,1 @@
+"""Raw text: tokens, sentences, a corpus's conventions, and streams."""

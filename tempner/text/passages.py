@@ -1,0 +1,31 @@
+"""What a tagger is given to read: a text, and its tokens where those are already settled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from tempner.core.document import Document
+from tempner.text.tokenising import Token
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    text: str
+    tokens: tuple[Token, ...] | None = None
+    """Without them, the tagger cuts the text itself."""
+
+
+def passage_from_tokens(tokens: Sequence[str]) -> Passage:
+    """The tokens joined by spaces. Stored predictions count their offsets in this text."""
+    starts = accumulate((len(token) + 1 for token in tokens), initial=0)
+    placed = (Token(t, start, start + len(t)) for t, start in zip(tokens, starts, strict=False))
+    return Passage(" ".join(tokens), tuple(placed))
+
+
+def passage_of(document: Document) -> Passage:
+    """A document's tokens, placed in its raw text where it has one."""
+    if document.text is None:
+        return passage_from_tokens(document.tokens)
+    return Passage(
+        document.text, tuple(map(Token, document.tokens, document.starts, document.ends))
+    )

@@ -1,0 +1,88 @@
+"""How Snakemake runs the workflow on one machine."""
+
+import json
+import os
+import re
+import signal
+import time
+
+import pytest
+
+from tests.cluster.projects import CHECKOUT, copy_project, shell, start, write_study
+
+# Stands in for a step, and notes what it was given.
+PROBE = """
+import json, os, pathlib, time
+import numpy, threadpoolctl
+
+began = time.time()
+time.sleep(1)
+threads = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
+seen = {"began": began, "ended": time.time(), "threads": max(threads)}
+for file in snakemake.output:
+    pathlib.Path(file).write_text(json.dumps(seen))
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    write_study(tmp_path)
+    return copy_project(tmp_path)
+
+
+def test_a_dry_run_counts_the_jobs_and_does_not_import_torch(project):
+    write_study(project, seeds=3, embeddings=["demo-flair"])
+    imports = shell("snakemake --dry-run", project, PYTHONPROFILEIMPORTTIME="1")
+    assert re.search(r"\| +tempner.plan.plan$", imports, re.MULTILINE)
+    assert not re.search(r"\| +(torch|flair|transformers)$", imports, re.MULTILINE)
+    assert re.search(r"^write_report +1$", imports, re.MULTILINE)
+
+    output = shell("tempner run --dry-run table5.csv", project)
+    assert output.startswith("10 jobs to run, 3 of them training.\nRoughly 1 min on one CPU core")
+
+
+def test_a_failed_run_ends_with_the_steps_own_message(project):
+    run = start("tempner run tiny table5.csv -- --config test_period=2030", project)
+    last_line = run.communicate()[0].splitlines()[-1]
+    assert run.returncode == 1
+    assert last_line.startswith("error: period '2030' holds no documents")
+
+
+def test_the_ilp_scheduler_starts_one_thread_jobs_within_the_gpus_share(project):
+    write_study(project, seeds=2)
+    (project / "workflow_scripts/train_run.py").write_text(PROBE)
+    output = shell(
+        f"python {CHECKOUT / 'tests/cluster/watched_snakemake.py'} train --cores 2 --no-hooks "
+        "--config 'compute={jobs_per_gpu: 1}'",
+        project,
+        OMP_NUM_THREADS="8",
+        OPENBLAS_NUM_THREADS="8",
+    )
+    assert "ILP chose 1 of 2 jobs" in output
+    assert "greedy" not in output
+
+    jobs = [json.loads(f.read_text()) for f in project.glob("results/tiny/runs/*/*/*/metrics.json")]
+    first, second = sorted(jobs, key=lambda job: job["began"])
+    assert first["ended"] < second["began"]
+    assert first["threads"] == second["threads"] == 1
+
+
+def test_the_same_command_goes_on_after_snakemake_was_killed(project):
+    script = project / "workflow_scripts/read_corpus.py"
+    real = script.read_text()
+    script.write_text("import os, time\nos.mkdir(f'job-{os.getpid()}')\ntime.sleep(600)\n")
+    snakemake = start("snakemake prepare", project)
+    while not (jobs := list(project.glob("job-*"))):
+        assert snakemake.poll() is None, snakemake.stdout.read()
+        time.sleep(0.05)
+    try:
+        second = start("snakemake prepare", project)
+        assert "cannot be locked" in second.communicate()[0]  # A living run keeps its lock.
+    finally:
+        snakemake.kill()
+        os.kill(int(jobs[0].name.removeprefix("job-")), signal.SIGKILL)
+        snakemake.communicate()
+
+    script.write_text(real)
+    assert "was killed; going on" in shell("snakemake prepare", project)
+    assert list(project.glob("results/tiny/data/*/manifest.json"))
