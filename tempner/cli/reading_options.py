@@ -43,6 +43,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "label_map": (Path, "A JSON file that names integer tags."),
     "test_questions": (Path, "Trusted annotations, which rank the annotators."),
     "skip_invalid": (bool, "Leave out and count faulty documents, instead of stopping."),
+    "official_splits": (bool, "Keep a published corpus's train, dev and test. On by default."),
 }
 
 

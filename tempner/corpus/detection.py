@@ -5,8 +5,17 @@ from pathlib import Path
 from typing import Protocol
 
 from tempner.core.errors import TempnerError, did_you_mean
-from tempner.corpus.datasets import btc, conll2003, ttc, tweetner7
-from tempner.corpus.formats import conll, doccano, hipe, label_studio, prodigy, table, token_lists
+from tempner.corpus.datasets import btc, conll2003, jnlpba, ttc, tweetner7
+from tempner.corpus.formats import (
+    brat,
+    conll,
+    doccano,
+    hipe,
+    label_studio,
+    prodigy,
+    table,
+    token_lists,
+)
 from tempner.corpus.inputs import InputFile, input_files
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import FileRecords, Reading, Record
@@ -30,13 +39,21 @@ FILE_FORMATS: dict[str, FileFormat] = {
 
 CORPUS_FORMATS: dict[str, Callable[[Sequence[Path], Reading], Iterator[FileRecords]]] = {
     "btc": btc.read,
+    "jnlpba": jnlpba.read,
     "ttc": ttc.read,
     "tweetner7": tweetner7.read,
     "conll2003": conll2003.read,
 }
 """The files are read together."""
 
-_ALIASES = {"csv": "table", "tsv": "table", "xlsx": "table", "json": None, "jsonl": None}
+_ALIASES = {
+    "csv": "table",
+    "tsv": "table",
+    "xlsx": "table",
+    "brat": None,
+    "json": None,
+    "jsonl": None,
+}
 
 
 def batches(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
@@ -44,13 +61,17 @@ def batches(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
     name = _ALIASES.get(name or "", name)
     if name is None and len(paths) == 1 and btc.recognises(paths[0]):
         name = "btc"
+    if name is None and len(paths) == 1 and jnlpba.recognises(paths[0]):
+        name = "jnlpba"
     if name in CORPUS_FORMATS:
         yield from CORPUS_FORMATS[name](paths, reading)
         return
     if name is not None and name not in FILE_FORMATS:
         remedy = did_you_mean(name, [*FILE_FORMATS, *CORPUS_FORMATS])
         raise TempnerError(f"there is no format {name!r}", remedy=remedy)
-    for file in input_files(paths, reading):
+    standoff, others = brat.separate(input_files(paths, reading))
+    yield from brat.read(standoff, reading)
+    for file in others:
         if not file.is_workbook and (not file.text or file.text.isspace()):
             reading.notes.add("empty file ignored", file.name)
             continue

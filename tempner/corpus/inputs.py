@@ -68,6 +68,10 @@ class InputFile:
     @cached_property
     def text(self) -> str:
         """The text, with `\\n` ending every line."""
+        # Files joined end to end have a byte-order mark at each joint.
+        return _LINE_END.sub("\n", self.decoded()).lstrip("\ufeff").replace("\n\ufeff{", "\n{")
+
+    def decoded(self) -> str:
         data = self.data()
         encoding = self.reading.options.encoding or self._likely_encoding(data)
         try:
@@ -84,8 +88,7 @@ class InputFile:
                 where=self.name,
                 remedy="Unpack or export it first, or name its encoding with --encoding.",
             )
-        # Files joined end to end have a byte-order mark at each joint.
-        return _LINE_END.sub("\n", text).lstrip("\ufeff").replace("\n\ufeff{", "\n{")
+        return text
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines. Unlike `splitlines`, U+0085 and U+2028 stay inside theirs."""

@@ -58,6 +58,8 @@ class ReadOptions(Settings):
     test_questions: Path | None = None
     """Trusted annotations of some documents, which measure each annotator's accuracy."""
     skip_invalid: bool = False
+    official_splits: bool = True
+    """Keep a published corpus's own marks of train, dev and test."""
 
     @field_validator("encoding")
     @classmethod
@@ -90,4 +92,5 @@ class ReadOptions(Settings):
     def extra_files(self, paths: Sequence[Path]) -> list[Path]:
         """What reading `paths` opens beside them. A folder's own label file lies inside it."""
         beside = {self.label_file(path) for path in paths if not path.is_dir()}
+        beside |= {path.with_suffix(".txt") for path in paths if path.suffix == ".ann"}
         return sorted(file for file in beside | {self.label_map, self.test_questions} if file)

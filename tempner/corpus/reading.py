@@ -53,7 +53,7 @@ def read_corpus(paths: Sequence[str | Path], options: ReadOptions | None = None)
         raise TempnerError(cause, where=", ".join(map(str, paths)))
     questions = _test_questions(reading)
     settle_types([*annotations, *questions], reading)
-    documents = to_documents(adjudicate(annotations, questions, reading), reading.notes)
+    documents = to_documents(adjudicate(annotations, questions, reading), reading)
     return Corpus(documents, reading.notes, reading.details)
 
 
@@ -63,7 +63,7 @@ def read_unlabelled(paths: Sequence[Path], options: ReadOptions | None = None) -
     annotations = _prepared(unlabelled.read(_existing(paths), reading), reading)
     if not annotations:
         raise TempnerError("holds no text", where=", ".join(map(str, paths)))
-    return to_documents(annotations, reading.notes)
+    return to_documents(annotations, reading)
 
 
 def _existing(given: Sequence[str | Path], remedy: str | None = None) -> list[Path]:

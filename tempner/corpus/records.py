@@ -28,7 +28,7 @@ class TextSpan(NamedTuple):
 
 @dataclass(slots=True)
 class Record:
-    """One annotation of one document: `text` with `spans`, or else `tokens` with `tags`."""
+    """One annotation of one document: `tokens` with `tags`, or else `text` with `spans`."""
 
     origin: str
     id: str | None = None
@@ -37,6 +37,8 @@ class Record:
     spans: Sequence[TextSpan] = ()
     tokens: Sequence[str] = ()
     tags: Sequence[str] = ()
+    offsets: object = None
+    """Where the file says that `tokens` lie in `text`."""
     tag_lines: Sequence[int] = ()
     """The line of each tag, where a token has a line of its own."""
     sentence_ends: Sequence[int] | None = None

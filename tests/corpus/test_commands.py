@@ -46,6 +46,8 @@ def test_convert_writes_rows_to_stdout_and_notes_to_stderr(tempner):
         "tokens": ["Zürn", "$MENTION$", "2017"],
         "tags": ["B-LOC", "O", "O"],
         "origin": "my posts.jsonl:1",
+        "text": "Zürn @ana 2017",
+        "offsets": [[0, 4], [5, 9], [10, 14]],
     }
     assert "3 × span widened" in err
     assert tempner("convert", *READ, "--rename", "P=LOC", "-o", "out.jsonl")[1] == ""

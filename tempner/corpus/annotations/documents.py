@@ -7,10 +7,12 @@ from tempner.core.document import Document
 from tempner.core.tags import tags_of
 from tempner.corpus.annotations.preparing import Annotation
 from tempner.corpus.notes import Notes
+from tempner.corpus.records import Reading
 from tempner.text.sentences import sentence_ranges
 
 
-def to_documents(annotations: Sequence[Annotation], notes: Notes) -> list[Document]:
+def to_documents(annotations: Sequence[Annotation], reading: Reading) -> list[Document]:
+    notes = reading.notes
     taken: set[str] = set()
 
     def unique(wanted: str) -> str:
@@ -25,19 +27,23 @@ def to_documents(annotations: Sequence[Annotation], notes: Notes) -> list[Docume
         ranges = sentence_ranges(tokens, annotation.spans, ends=annotation.sentence_ends)
         if cut := len(ranges) > 1:
             notes.add("long document cut into sentences", record.origin)
-        documents += [
-            Document(
+        for number, (first, last) in enumerate(ranges, 1):
+            placed = annotation.placed
+            text, starts, ends = placed.sentence(first, last) if placed else (None, (), ())
+            document = Document(
                 id=unique(f"{whole_id}#{number}") if cut else whole_id,
                 date=annotation.date,
-                tokens=tokens[start:end],
-                tags=tags[start:end],
+                tokens=tokens[first:last],
+                tags=tags[first:last],
                 parent=record.parent or (whole_id if cut else None),
                 source=record.source,
-                split=record.split,
+                split=record.split if reading.options.official_splits else None,
                 origin=record.origin,
+                text=text,
+                starts=starts,
+                ends=ends,
             )
-            for number, (start, end) in enumerate(ranges, 1)
-        ]
+            documents.append(document)
     return documents
 
 

@@ -10,6 +10,7 @@ from tempner.core.limits import LONGEST_TOKEN
 from tempner.core.tags import Span
 from tempner.corpus.annotations import dates, offsets, schemes
 from tempner.corpus.annotations.alignment import align, without_usernames
+from tempner.corpus.annotations.placing import Placed, place
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, Reading, Record
 from tempner.text.tokenising import placeholder_for, tokenise, whole_characters
@@ -27,6 +28,7 @@ class Annotation:
     tokens: tuple[str, ...]
     spans: list[Span]
     sentence_ends: Sequence[int] | None
+    placed: Placed | None
 
 
 def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[Annotation]:
@@ -46,18 +48,24 @@ def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[
                 date = _implied_date(record, file_date, reading)
             else:
                 date = dates.parse_date(record.date, day_first=day_first, form=options.date_format)
-            if record.text is None:
+            if record.text is None or record.tokens:
                 tokens, spans, ends = _from_tokens(record, prefixed, reading)
+                placed = _placed(record, tokens, reading)
             else:
-                (tokens, spans), ends = _from_text(record, record.text, utf16, reading), None
+                tokens, spans, placed = _from_text(record, record.text, utf16, reading)
+                ends = None
+            if options.normalise_tokens:
+                tokens = list(map(placeholder_for, tokens))
             if not tokens:
                 notes.add("document without text left out", record.origin)
                 continue
             spans = without_usernames(tokens, spans, notes, record.origin)
             # A large corpus should not be held twice.
-            record.text = None
+            record.text = record.offsets = None
             record.spans = record.tokens = record.tags = record.tag_lines = ()
-            yield Annotation(record, file, date, tuple(map(sys.intern, tokens)), spans, ends)
+            yield Annotation(
+                record, file, date, tuple(map(sys.intern, tokens)), spans, ends, placed
+            )
 
 
 def _implied_date(record: Record, file_date: str | None, reading: Reading) -> str | None:
@@ -77,14 +85,22 @@ def _whole_characters(text: str, origin: str, reading: Reading) -> str:
 
 def _from_text(
     record: Record, text: str, utf16: bool, reading: Reading
-) -> tuple[list[str], list[Span]]:
+) -> tuple[list[str], list[Span], Placed]:
     text = _whole_characters(text, record.origin, reading)
     tokens = tokenise(text, twitter=reading.options.twitter)
     in_text = offsets.in_code_points(text, record.spans, utf16=utf16)
     in_text = [span for span in in_text if reading.keeps(span.type, record.origin)]
     spans = align(text, tokens, in_text, reading.notes, record.origin)
-    words = [token.text for token in tokens]
-    return list(map(placeholder_for, words)) if reading.options.normalise_tokens else words, spans
+    words, starts, ends = zip(*tokens, strict=True) if tokens else ((), (), ())
+    return list(words), spans, Placed(text, starts, ends)
+
+
+def _placed(record: Record, tokens: Sequence[str], reading: Reading) -> Placed | None:
+    if record.text is None:
+        return None
+    if not (placed := place(whole_characters(record.text)[0], tokens, record.offsets)):
+        reading.notes.add("raw text that differs from its tokens not kept", record.origin)
+    return placed
 
 
 def _from_tokens(
@@ -100,7 +116,7 @@ def _from_tokens(
     tokens: list[str] = []
     moved_to = [0]
     for token in record.tokens:
-        tokens += [token] if _is_plain(token, reading) else _clean(token, record.origin, reading)
+        tokens += [token] if _is_plain(token) else _clean(token, record.origin, reading)
         moved_to.append(len(tokens))
     spans = [Span(moved_to[span.start], moved_to[span.end], span.type) for span in given]
     kept = [span for span in spans if span.start < span.end]
@@ -110,8 +126,8 @@ def _from_tokens(
     return tokens, kept, ends
 
 
-def _is_plain(token: str, reading: Reading) -> bool:
-    return token.isalnum() and len(token) <= LONGEST_TOKEN and not reading.options.normalise_tokens
+def _is_plain(token: str) -> bool:
+    return token.isalnum() and len(token) <= LONGEST_TOKEN
 
 
 def _clean(token: str, origin: str, reading: Reading) -> list[str]:
@@ -130,4 +146,4 @@ def _clean(token: str, origin: str, reading: Reading) -> list[str]:
         reading.notes.add("token cut at the white space inside it", origin, token)
     elif len(words[0]) < len(token):
         reading.notes.add("white space around a token removed", origin, token)
-    return [placeholder_for(word) for word in words] if reading.options.normalise_tokens else words
+    return words

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 from tempner.core.errors import TempnerError
 from tempner.core.tags import spans_of
 from tempner.corpus.annotations.dates import date_of_tweet
-from tempner.corpus.datasets.btc_archive import ARCHIVE_FAULTS, members
+from tempner.corpus.datasets.archives import ARCHIVE_FAULTS, BTC_MEMBERS, members
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import FileRecords, InvalidDocument, Reading, Record, TextSpan
@@ -86,7 +86,7 @@ def _load(
     tweets: dict[str, dict[str, _Tweet]] = defaultdict(dict)
     for path in paths:
         try:
-            for name, content in members(path):
+            for name, content in members(path, BTC_MEMBERS):
                 if name.endswith(".conll"):
                     labels[name[0]] = InputFile(path, name, reading, content)
                 else:

@@ -6,10 +6,14 @@ from pathlib import Path
 
 from tempner.core.downloads import fetch
 from tempner.core.files import digest
+from tempner.corpus.datasets.archives import BTC_MEMBERS, JNLPBA_MEMBERS, members_fault
 
 _BTC_COMMIT = "0c45ef7b1924a6b8115bceab388781590b1b553a"
 # GitHub's archives are not byte-stable, so this covers the members that are read.
 _BTC_MEMBERS_SHA256 = "8476fa58b879ff20bad1c30a2c77260651c62e9491ef86468bab5bfb98f833bb"
+
+_JNLPBA_COMMIT = "4455122de861c6e448e2e8c7f19ef8f49dbc32b2"
+_JNLPBA_MEMBERS_SHA256 = "e7fdac4cac2b78b17ab14aa73fd003ec01fec6c23d50010ea83fde094d09eeb5"
 
 _HIPE_COMMIT = "147f5bc3c7fb7e5c6b024a9ffd6503cd019fb9ea"
 _HIPE_SHA256 = {
@@ -38,11 +42,23 @@ class PublishedCorpus:
 
 
 def _fetch_btc() -> list[Path]:
-    from tempner.corpus.datasets.btc_archive import members_fault
-
     name = f"broad_twitter_corpus-{_BTC_COMMIT}.tar.gz"
     url = f"https://github.com/GateNLP/broad_twitter_corpus/archive/{_BTC_COMMIT}.tar.gz"
-    return [fetch(name, url, inspect=lambda file: members_fault(file, _BTC_MEMBERS_SHA256))]
+    return [
+        fetch(name, url, inspect=lambda file: members_fault(file, BTC_MEMBERS, _BTC_MEMBERS_SHA256))
+    ]
+
+
+def _fetch_jnlpba() -> list[Path]:
+    name = f"jnlpba-{_JNLPBA_COMMIT}.tar.gz"
+    url = f"https://github.com/spyysalo/jnlpba/archive/{_JNLPBA_COMMIT}.tar.gz"
+    return [
+        fetch(
+            name,
+            url,
+            inspect=lambda file: members_fault(file, JNLPBA_MEMBERS, _JNLPBA_MEMBERS_SHA256),
+        )
+    ]
 
 
 def _fetch_hipe() -> list[Path]:
@@ -91,5 +107,6 @@ def missing_data_remedy(format_name: str | None) -> str | None:
 PUBLISHED = {
     "btc": PublishedCorpus(f"sha256:{_BTC_MEMBERS_SHA256}", "btc", _fetch_btc),
     "hipe": PublishedCorpus(f"files:{digest(_HIPE_SHA256)}", "hipe", _fetch_hipe),
+    "jnlpba": PublishedCorpus(f"sha256:{_JNLPBA_MEMBERS_SHA256}", "jnlpba", _fetch_jnlpba),
     "tweetner7": PublishedCorpus(f"rows:{digest(_TWEETNER7_ROWS)}", "tweetner7", _fetch_tweetner7),
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tempner.core.errors import TempnerError
 from tempner.corpus.annotations.dates import date_of_tweet
+from tempner.corpus.annotations.placing import place
 from tempner.corpus.datasets.published import missing_data_remedy
 from tempner.corpus.datasets.ttc_files import TtcFiles
 from tempner.corpus.inputs import input_files
@@ -74,7 +75,7 @@ def _joined(
             lost["missing"] += 1
             reading.notes.add("tweet whose text is missing left out", record.origin, record.id)
         elif tokens := next((t for t in _tokenisations(text) if len(t) == len(record.tags)), None):
-            yield replace(record, tokens=tokens)
+            yield replace(record, tokens=tokens, text=text, offsets=_offsets(text, tokens))
         else:
             lost["unalignable"] += 1
             message = "tweet whose tokens and tags differ in number left out"
@@ -86,6 +87,13 @@ def _tokenisations(text: str) -> Iterator[list[str]]:
     yield twokenize_alone(html.unescape(text))
     yield twokenize_alone(text)
     yield [token.text for token in tokenise(text)]
+
+
+def _offsets(text: str, tokens: list[str]) -> list[list[int]]:
+    """Found before placeholders hide what the text says."""
+    if placed := place(text, tokens):
+        return [list(pair) for pair in zip(placed.starts, placed.ends, strict=True)]
+    return [[token.start, token.end] for token in tokenise(text)]
 
 
 def _finished(record: Record, year: str, files: TtcFiles) -> Record:

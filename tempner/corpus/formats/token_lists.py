@@ -24,6 +24,8 @@ def read(file: InputFile) -> Iterator[Record]:
         fields = Fields(row, file.reading.options)
         record = fields.record(origin)
         record.tokens = tokens_of(fields)
+        if record.tokens:
+            record.text, record.offsets = fields.text(), row.get("offsets")
         lists = [value for value in fields.all("tags") if isinstance(value, list)]
         if not lists:
             raise fields.missing("tags")
