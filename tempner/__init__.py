@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from tempner.core.errors import TempnerError
     from tempner.corpus.options import ReadOptions
     from tempner.corpus.reading import Corpus, read_corpus
-    from tempner.taggers.ours import Entity, Tagger
+    from tempner.taggers.entities import Entity
+    from tempner.taggers.ours import Tagger
 
 __version__ = "1.0.0"
 __all__ = [
@@ -31,7 +32,7 @@ __all__ = [
 _MODULES = {
     "Corpus": "corpus.reading",
     "Document": "core.document",
-    "Entity": "taggers.ours",
+    "Entity": "taggers.entities",
     "ReadOptions": "corpus.options",
     "Scores": "analysis.scoring",
     "Tagger": "taggers.ours",

@@ -1,7 +1,10 @@
 """The `tempner` command. Each subcommand is one file, and imports what is heavy when it runs."""
 
+from typing import Annotated
+
 import typer
 
+from tempner import __version__
 from tempner.cli.check import check
 from tempner.cli.compare import compare
 from tempner.cli.convert import convert
@@ -20,6 +23,26 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"tempner {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 app.command()(convert)
 app.command()(check)
 app.command()(init)

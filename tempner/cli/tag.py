@@ -1,9 +1,9 @@
 """`tempner tag`: raw text to entities."""
 
 import json
+import re
 import sys
 import zlib
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,9 +12,10 @@ from rich.console import Console
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from tempner.taggers.ours import Entity
+    from tempner.taggers.entities import Entity
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def tag(
@@ -43,28 +44,31 @@ def tag(
             typer.echo("note: this model was trained on synthetic data", err=True)
         terminal = Console(soft_wrap=True) if sys.stdout.isatty() and not as_json else None
         for rows in batches:
-            texts = [str(row.content) for row in rows]
-            for row, text, entities in zip(rows, texts, tagger.tag(texts), strict=True):
+            for row, entities in zip(rows, tagger.tag([r.content for r in rows]), strict=True):
                 if terminal:
+                    text = row.content if isinstance(row.content, str) else " ".join(row.content)
                     terminal.print(_highlighted(text, entities))
                     continue
-                found = [asdict(e) | {"confidence": round(e.confidence, 4)} for e in entities]
+                found = [_as_json(entity) for entity in entities]
                 line = json.dumps(row.fields | {output_field: found}, ensure_ascii=False)
                 # Half an emoji, which a JSON escape can hold, goes out as that escape again.
                 sys.stdout.buffer.write(f"{line}\n".encode(errors="backslashreplace"))
             sys.stdout.flush()
 
 
+def _as_json(entity: "Entity") -> dict[str, object]:
+    return vars(entity) | {"confidence": entity.confidence and round(entity.confidence, 4)}
+
+
 def _highlighted(text: str, entities: list["Entity"]) -> Text:
     shown, done = Text(), 0
     # The text's own control characters must not reach the terminal.
-    text = "".join(
-        " " if c < " " or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff" else c for c in text
-    )
+    text = _CONTROLS.sub(" ", text)
     for entity in entities:
         colour = _COLOURS[zlib.crc32(entity.type.encode()) % len(_COLOURS)]
         shown.append(text[done : entity.start])
         shown.append(text[entity.start : entity.end], f"bold {colour}")
-        shown.append(f" [{entity.type} {entity.confidence:.2f}]", colour)
+        score = "" if entity.confidence is None else f" {entity.confidence:.2f}"
+        shown.append(f" [{_CONTROLS.sub(' ', entity.type)}{score}]", colour)
         done = entity.end
     return shown.append(text[done:])

@@ -6,6 +6,7 @@ from tempner.core.document import Document
 from tempner.core.placeholders import PLAIN_TEXT
 from tempner.core.settings import Settings
 from tempner.study.recipes import Network
+from tempner.text.conventions import Conventions, learn_conventions
 
 
 class ModelSpec(Settings):
@@ -23,8 +24,11 @@ class ModelSpec(Settings):
     placeholders: bool = False
     """Whether the training text had placeholders for usernames and URLs."""
     synthetic: bool = False
+    conventions: Conventions | None = None
+    """How the training text was cut, if tempner did not cut it. New in format 2."""
 
     def having_read(self, documents: Sequence[Document]) -> "ModelSpec":
         """With what all of its training documents show about how their text was cut."""
         placeholders = any(not PLAIN_TEXT.keys().isdisjoint(d.tokens) for d in documents)
-        return self.model_copy(update={"placeholders": placeholders})
+        learnt = {"placeholders": placeholders, "conventions": learn_conventions(documents)}
+        return self.model_copy(update=learnt)

@@ -2,24 +2,26 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import torch
 from pydantic import ValidationError
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path, damaged, read_json, write_json
 from tempner.core.manifests import check_folder
 from tempner.model.model import Model, Pretrained
 from tempner.model.spec import ModelSpec
 from tempner.study.embeddings import Kind
+from tempner.text.conventions import learn_conventions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WEIGHTS = "model.safetensors"
 DESCRIPTION = "model.json"
 
@@ -49,7 +51,22 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
     try:
         return load_file(path)
     except (SafetensorError, FileNotFoundError) as error:
-        raise damaged(path, str(error)) from error
+        raise _unreadable(path, error) from error
+
+
+def check_weights(folder: Path) -> None:
+    """Refuse weights that are missing or cut off. It reads only their header."""
+    try:
+        with safe_open(folder / WEIGHTS, "pt"):
+            pass
+    except (SafetensorError, FileNotFoundError) as error:
+        raise _unreadable(folder / WEIGHTS, error) from error
+
+
+def _unreadable(path: Path, error: Exception) -> TempnerError:
+    if isinstance(error, FileNotFoundError):
+        return damaged(path, "there is no such file")
+    return damaged(path, f"its {path.stat().st_size:,} bytes are not a whole file of weights")
 
 
 def save_model(model: Model, folder: Path, about: Mapping[str, object]) -> None:
@@ -80,7 +97,32 @@ def read_description(folder: Path) -> dict[str, Any]:
             where=folder,
             remedy="Give results/<study>/model, a run's folder or an exported one.",
         )
-    return read_json(folder / DESCRIPTION, newest_format=FORMAT_VERSION)
+    description = read_json(folder / DESCRIPTION, newest_format=FORMAT_VERSION)
+    _check_assets(description.get("assets"), folder / DESCRIPTION)
+    return description
+
+
+def _check_assets(assets: object, path: Path) -> None:
+    """An export names its folders after these, so none may be a path."""
+    if not isinstance(assets, dict):
+        raise damaged(path, "it lists no assets")
+    for kind, asset in assets.items():
+        if kind not in get_args(Kind):
+            raise damaged(path, f"the asset {kind[:60]!r} is none of {', '.join(get_args(Kind))}")
+        if not isinstance(asset, dict) or not all(
+            isinstance(asset.get(key), str) and asset[key].isprintable()
+            for key in ("path", "content")
+        ):
+            raise damaged(path, f"the asset {kind!r} has no path and content")
+
+
+def add_conventions(folder: Path, documents: Sequence[Document]) -> None:
+    """Bring a model of format 1 up to date, given what it was trained on. The weights stay."""
+    description = read_description(folder)
+    if description["format_version"] == 1:
+        conventions = learn_conventions(documents)
+        description["settings"]["conventions"] = conventions and conventions.model_dump()
+        write_json(folder / DESCRIPTION, description | {"format_version": FORMAT_VERSION})
 
 
 def find_assets(folder: Path) -> dict[Kind, Path]:

@@ -1,38 +1,38 @@
-"""Raw text to entities, with offsets into that text."""
+"""tempner's own model as a tagger."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 import torch
 
-from tempner.core.placeholders import PLAIN_TEXT
-from tempner.core.tags import spans_of
+from tempner import __version__
+from tempner.core.files import digest
+from tempner.core.manifests import check_folder
+from tempner.core.tags import Span, spans_of
 from tempner.model.device import choose_device
+from tempner.model.marginals import SpanMarginals
 from tempner.model.model import Model
 from tempner.model.storage import load_model
 from tempner.predictions.shape import Prediction, ScoredSpan
+from tempner.taggers.entities import Content, Entity, entities_in, passages_from
+from tempner.text.conventions import Tokeniser
 from tempner.text.passages import Passage
 from tempner.text.sentences import sentence_ranges
-from tempner.text.tokenising import Token, tokenise, whole_characters
+from tempner.text.tokenising import Token, placeholder_for, whole_characters
 
-
-@dataclass(frozen=True)
-class Entity:
-    """`text` is `original[start:end]`, with offsets in code points."""
-
-    start: int
-    end: int
-    text: str
-    type: str
-    confidence: float
-    """The CRF's probability of exactly this span and type. It is not calibrated."""
+Sentences = Sequence[Sequence[Token]]
 
 
 class Tagger:
     def __init__(self, model: Model) -> None:
         self._model = model
+        spec = model.spec
+        self._tokenise = Tokeniser(
+            spec.conventions, twitter=spec.twitter, placeholders=spec.placeholders
+        )
 
     @classmethod
     def load(cls, path: str | PathLike[str], *, device: str | None = None) -> "Tagger":
@@ -48,48 +48,63 @@ class Tagger:
         """Whether it was trained on the demo's generated text."""
         return self._model.spec.synthetic
 
-    def tag(self, texts: Iterable[str]) -> list[list[Entity]]:
-        """Each text's entities, in order."""
-        if isinstance(texts, str):
-            raise TypeError("tag() takes a list of texts: write tag([text])")
-        passages = [Passage(text) for text in texts]
-        return [
-            [Entity(a, b, passage.text[a:b], kind, score or 0.0) for a, b, kind, score in p.spans]
-            for passage, p in zip(passages, self.predict(passages), strict=True)
-        ]
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of its settings, vocabularies, weights and pretrained parts, wherever they are stored."""
+        model, weights = self._model, hashlib.sha256()
+        for tensor in model.network.state_dict().values():
+            weights.update(tensor.cpu().contiguous().view(-1).view(torch.uint8).numpy().data)
+        assets = {kind: check_folder(p)["content"] for kind, p in model.pretrained.assets.items()}
+        described = [model.spec.model_dump(mode="json"), model.words.items, model.characters.items]
+        return digest([__version__, described, weights.hexdigest(), assets])
+
+    def tag(self, texts: Iterable[Content]) -> list[list[Entity]]:
+        """Each text's entities, in order. A text is a string, or a list of ready tokens."""
+        passages = passages_from(texts)
+        sentences = [_in_sentences(self._tokens(passage)) for passage in passages]
+        return list(map(entities_in, passages, self._predict(sentences, candidates=False)))
+
+    def predict(self, passages: Sequence[Passage], *, candidates: bool = False) -> list[Prediction]:
+        """Given tokens are read as they are, as one sentence.
+
+        With `candidates`, each prediction also has every span and type above 0.01.
+        """
+        sentences = [[p.tokens] if p.tokens else _in_sentences(self._tokens(p)) for p in passages]
+        return self._predict(sentences, candidates=candidates)
+
+    def _tokens(self, passage: Passage) -> list[Token]:
+        if passage.tokens is None:
+            return self._tokenise(whole_characters(passage.text)[0])
+        given = [t._replace(text=whole_characters(t.text)[0]) for t in passage.tokens]
+        if self._model.spec.placeholders:
+            given = [token._replace(text=placeholder_for(token.text)) for token in given]
+        return [token for token in given if token.text.strip()]
 
     @torch.no_grad()
-    def predict(self, passages: Sequence[Passage]) -> list[Prediction]:
-        """Given tokens are read as they are, as one sentence."""
-        sentences = [
-            (number, tokens)
-            for number, passage in enumerate(passages)
-            for tokens in ([list(passage.tokens)] if passage.tokens else self._cut(passage.text))
-        ]
-        found: list[list[ScoredSpan]] = [[] for _ in passages]
-        if not sentences:
-            return [Prediction(()) for _ in passages]
+    def _predict(self, passages: Sequence[Sentences], *, candidates: bool) -> list[Prediction]:
         model = self._model
-        data = model.encode([tuple(token.text for token in tokens) for _, tokens in sentences])
-        for chosen, batch, emissions in model.emissions(data):
-            decoded = model.decode(emissions, batch.mask)
-            spans = [(column, s) for column, tags in enumerate(decoded) for s in spans_of(tags)]
-            if not spans:
-                continue
-            chances = model.network.crf.span_probabilities(emissions, batch.mask, spans).tolist()
-            for (column, span), chance in zip(spans, chances, strict=True):
-                number, tokens = sentences[chosen[column]]
-                start, end = tokens[span.start].start, tokens[span.end - 1].end
-                found[number].append(ScoredSpan(start, end, span.type, chance))
-        return [Prediction(tuple(sorted(spans))) for spans in found]
+        sentences = [(number, tokens) for number, own in enumerate(passages) for tokens in own]
+        chosen: list[list[ScoredSpan]] = [[] for _ in passages]
+        plausible: list[list[ScoredSpan]] = [[] for _ in passages]
 
-    def _cut(self, text: str) -> list[list[Token]]:
-        spec = self._model.spec
-        text, _ = whole_characters(text)
-        tokens = tokenise(text, twitter=spec.twitter)
-        if not spec.placeholders:
-            tokens = [
-                t._replace(text=text[t.start : t.end]) if t.text in PLAIN_TEXT else t
-                for t in tokens
-            ]
-        return [tokens[start:end] for start, end in sentence_ranges([t.text for t in tokens])]
+        def add(found: list[list[ScoredSpan]], sentence: int, span: Span, chance: float) -> None:
+            number, tokens = sentences[sentence]
+            start, end = tokens[span.start].start, tokens[span.end - 1].end
+            found[number].append(ScoredSpan(start, end, span.type, chance))
+
+        words = [tuple(token.text for token in tokens) for _, tokens in sentences]
+        for members, batch, emissions in model.emissions(model.encode(words)) if words else ():
+            marginals = SpanMarginals(model.network.crf, model.spec.tags, emissions, batch.mask)
+            for column, tags in enumerate(model.decode(emissions, batch.mask)):
+                for span in spans_of(tags):
+                    add(chosen, members[column], span, marginals.of(column, span))
+            for column, span, chance in marginals.above() if candidates else ():
+                add(plausible, members[column], span, chance)
+        return [
+            Prediction(tuple(sorted(spans)), tuple(sorted(others)) if candidates else None)
+            for spans, others in zip(chosen, plausible, strict=True)
+        ]
+
+
+def _in_sentences(tokens: list[Token]) -> Sentences:
+    return [tokens[start:end] for start, end in sentence_ranges([t.text for t in tokens])]

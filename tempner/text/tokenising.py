@@ -2,13 +2,14 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 from twokenize import twokenize
 
+from tempner.core.document import Document
 from tempner.core.placeholders import MENTION, RETWEET, URL
 
 # Twokenize takes quadratic time on long strings and exponential time on rows of emoticons.
@@ -22,7 +23,7 @@ _UNBROKEN = re.compile(r"\S+")
 # Feeds that pass through several tools are often escaped twice.
 _ESCAPE = regex.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 # Flags are spelt out because `\X` counts back through a whole row of them.
-_EMOJI = (
+EMOJI = (
     r"\p{Regional_Indicator}{1,2}[\p{M}\u200d]*"
     r"|(?=\p{Extended_Pictographic}|[#*0-9]\ufe0f?\u20e3)\X"
 )
@@ -33,11 +34,11 @@ _ADDRESS = (
 _USERNAME = r"(?<![A-Za-z0-9_])[@＠][A-Za-z0-9_]+|(?<=\bRT)@[A-Za-z0-9_]+"
 # Twokenize would cut a hashtag at its first accent, and leave emoji stuck to words.
 _KEPT_WHOLE = regex.compile(
-    rf"(?P<url>{_ADDRESS})|{_EMOJI}"
+    rf"(?P<url>{_ADDRESS})|{EMOJI}"
     rf"|(?:(?P<username>{_USERNAME})|[#＃]\w+)(?P<possessive>['’][sS]\b)?"
 )
 # Chinese and Japanese have no spaces, so each of their characters is a token.
-_WORD_OR_SIGN = regex.compile(rf"(?V1){_EMOJI}|[\w--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]]+|\X")
+_WORD_OR_SIGN = regex.compile(rf"(?V1){EMOJI}|[\w--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]]+|\X")
 _WORD_OR_ROW_OF_SIGNS = regex.compile(r"\w+|(\W)\1*")
 _SYMBOL = regex.compile(r"[\W_]")
 _WHOLE_USERNAME = regex.compile(r"[@＠][A-Za-z0-9_]+")
@@ -52,7 +53,11 @@ class Token(NamedTuple):
     end: int
 
 
-def tokenise(text: str, *, twitter: bool = True) -> list[Token]:
+Recut = Callable[[str, tuple[Token, ...]], Sequence[Token]]
+"""From a stretch of text without spaces, and our tokens in it, to other tokens."""
+
+
+def tokenise(text: str, *, twitter: bool = True, recut: Recut | None = None) -> list[Token]:
     """Cut a text into tokens, with HTML escapes resolved.
 
     Tweets go through Twokenize, and their usernames, URLs and RT become placeholders. Other text
@@ -65,9 +70,24 @@ def tokenise(text: str, *, twitter: bool = True) -> list[Token]:
         if 2 < len(unbroken) <= _LONGEST_TOKEN and unbroken.isascii() and unbroken.isalnum():
             tokens.append(Token(unbroken, offsets[at], offsets[match.end()]))  # Most words.
             continue
-        for word, start, end in _cut(unbroken, twitter):
+        ours = _cut(unbroken, twitter)
+        for word, start, end in recut(unbroken, ours) if recut else ours:
             tokens.append(Token(word, offsets[at + start], offsets[at + end]))
     return tokens
+
+
+def cut_by_us(documents: Sequence[Document]) -> bool:
+    """Whether these documents came as raw text for `tokenise` to cut, judged by a sample."""
+    sample = documents[:: max(1, len(documents) // 200)]
+    return any(
+        sum(
+            d.text is not None and d.ends == tuple(t.end for t in tokenise(d.text, twitter=twitter))
+            for d in sample
+        )
+        # A sentence that was cut from the middle of a row of signs may come out otherwise alone.
+        >= 0.99 * len(sample)
+        for twitter in (True, False)
+    )
 
 
 def whole_characters(text: str) -> tuple[str, int]:

@@ -15,7 +15,12 @@ from typer.testing import CliRunner
 
 from tempner import Tagger, TempnerError
 from tempner.cli import app
+from tempner.core.tags import spans_of
+from tempner.model.storage import add_conventions, check_weights, load_model
+from tempner.predictions.alignment import token_spans
+from tempner.text.passages import passage_of
 from tempner.text.stream import TextStream
+from tests import tiny
 
 # Trained on the demo's generated text. Never regenerate it: add a folder for a new format.
 MODEL = Path(__file__).parents[1] / "model/format1"
@@ -117,9 +122,12 @@ def test_a_terminal_gets_highlights_before_the_input_ends():
     [
         (
             "model.json",
-            lambda b: b.replace(b'version": 1', b'version": 2'),
-            "has format 2.*Upgrade",
+            lambda b: b.replace(b'version": 1', b'version": 3'),
+            "has format 3.*Upgrade",
         ),
+        ("model.json", lambda b: b.replace(b'"vectors": {', b'"../x": {'), "'../x' is none of"),
+        ("model.json", lambda b: b.replace(b'"path"', b'"place"'), "has no path"),
+        ("model.safetensors", lambda b: b[:5], "cut off .its 5 bytes are not a whole file"),
         ("model.json", lambda b: b[:99], "model.json: is damaged"),
         ("model.json", lambda b: b.replace(b'"wow",', b""), "does not fit model.json"),
         ("model.safetensors", lambda b: b[:-9], "model.safetensors: is damaged"),
@@ -139,3 +147,54 @@ def test_export_copies_a_model_and_overwrites_nothing():
     assert CliRunner().invoke(app, arguments).exit_code == 0
     assert Tagger.load("exported").tag(TEXTS) == Tagger.load(MODEL).tag(TEXTS)
     assert "exists already" in str(CliRunner().invoke(app, arguments).exception)
+
+
+def test_ready_tokens_are_read_as_they_are():
+    tokens = ["RT", "@someone", ":", "", "congrats", "to", "Ana", "Quibson"]
+    ((entity,), nothing) = Tagger.load(MODEL).tag([tokens, []])
+    assert tokens[entity.token_start : entity.token_end] == ["Ana", "Quibson"]
+    assert " ".join(tokens)[entity.start : entity.end] == entity.text == "Ana Quibson"
+    (same,) = Tagger.load(MODEL).tag(["RT @someone: congrats to Ana Quibson"])[0]
+    assert (entity.confidence, nothing) == (same.confidence, [])
+
+
+def test_a_document_s_tokens_get_the_model_s_own_tags():
+    model = load_model(MODEL, tiny.CPU)
+    lines = ["congrats to Ana Quibson , @x", "landed in Zorvia . " * 60, "$MENTION$ no"]
+    documents = [tiny.document(line.strip()) for line in lines]
+    found = Tagger(model).predict([passage_of(d) for d in documents], candidates=True)
+    expected = model.predict([d.tokens for d in documents])
+    assert list(map(token_spans, found, documents)) == list(map(spans_of, expected))
+    assert len(found[0].candidates) > len(found[0].spans) > 0
+    candidates = {span[:3]: span.score for span in found[0].candidates}
+    assert all(candidates[span[:3]] == pytest.approx(span.score) for span in found[0].spans)
+
+
+def test_format_1_gains_conventions_and_keeps_its_weights():
+    copy = shutil.copytree(MODEL, Path("copy"))
+    text = ["landed in Zorvia's north"]
+    before = Tagger.load(copy)
+    assert before.fingerprint == Tagger.load(MODEL).fingerprint
+    add_conventions(copy, [tiny.document("Ana 's dog and Bo 's cat")] * 9)
+    after = Tagger.load(copy)
+    (expected,) = before.tag([["landed", "in", "Zorvia", "'s", "north"]])[0]
+    assert after.tag(text)[0][0].confidence == expected.confidence
+    assert before.tag(text)[0][0].confidence != expected.confidence
+    assert after.fingerprint != before.fingerprint
+    assert json.loads((copy / "model.json").read_text())["format_version"] == 2
+    assert (copy / "model.safetensors").read_bytes() == (MODEL / "model.safetensors").read_bytes()
+
+
+def test_other_weights_change_the_fingerprint():
+    model = load_model(MODEL, tiny.CPU)
+    before = Tagger(model).fingerprint
+    model.network.emissions.bias.data[0] += 1e-3
+    assert Tagger(model).fingerprint != before
+
+
+def test_cut_off_weights_are_found_without_loading_them():
+    copy = shutil.copytree(MODEL, Path("copy"))
+    check_weights(copy)
+    os.truncate(copy / "model.safetensors", (copy / "model.safetensors").stat().st_size - 1)
+    with pytest.raises(TempnerError, match="not a whole file of weights"):
+        check_weights(copy)
