@@ -1,13 +1,19 @@
 """Published files: from the folders of TEMPNER_MIRROR, else the cache, else the network."""
 
 import os
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urldefrag, urlsplit
 
 from tempner.core.errors import TempnerError
-from tempner.core.files import atomic_path, hash_file
+from tempner.core.files import atomic_path, digest, hash_file, write_text
+from tempner.core.transfers import TransferError, download
 
-_TIMEOUT_SECONDS = 30
+_ARCHIVES = (".zip", ".gz")
+# Each name there stands for one release, wherever a file of that name came from.
+_NAMED_BY_RELEASE = "https://huggingface.co/stanfordnlp/glove/"
+# For each file that a mirror has served by its bare name in this project, the address it stood for.
+_SERVED = Path(".snakemake/tempner-mirror")
 
 Inspection = Callable[[Path], str | None]
 """Says what is wrong with a file, or None if it is whole."""
@@ -29,6 +35,10 @@ def fetch(
     name: str, url: str, sha256: str | None = None, *, inspect: Inspection | None = None
 ) -> Path:
     """A local copy of `url`, checked against `sha256` and by `inspect` where they are given."""
+    remedy = (
+        f"Get {url} and save it as {name} in a folder that TEMPNER_MIRROR names, "
+        f"or in {cache_folder()}."
+    )
 
     def verify(file: Path, shown: object) -> None:
         if sha256 is not None and (found := hash_file(file)) != sha256:
@@ -36,45 +46,106 @@ def fetch(
         else:
             fault = inspect(file) if inspect else None
         if fault:
-            raise TempnerError(
-                f"is damaged, cut off or another release ({fault})",
-                where=shown,
-                remedy=_by_hand(name, url),
-            )
+            cause = f"is damaged, cut off or another release ({fault})"
+            raise TempnerError(cause, where=shown, remedy=remedy)
 
     target = find_in_mirror(name) or cache_folder() / name
     if target.is_file():
         verify(target, target)
     else:
         with atomic_path(target) as scratch:
-            _download(name, url, scratch)
+            _download(name, url, scratch, remedy)
             verify(scratch, f"the download of {name}")
     return target
 
 
-def fetch_unpinned(url: str, member: str | None = None) -> Path:
-    """A file that the user names by its address. In a mirror, its unpacked `member` will do."""
-    unpacked = find_in_mirror(member) if member else None
-    return unpacked or fetch(url.rsplit("/", 1)[-1], url)
+def fetch_unpinned(url: str, member: str | None = None, sha256: str | None = None) -> Path:
+    """A file that the user names by its address. In a mirror, its unpacked `member` will do.
 
-
-def _download(name: str, url: str, scratch: Path) -> None:
-    import pooch
-
-    try:
-        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=1 << 20)(url, str(scratch), None)
-    except OSError as error:
-        if error.errno is not None:  # The disk's fault; those of `requests` have no number.
-            raise
-        response = getattr(error, "response", None)
-        reason = type(error).__name__ if response is None else f"HTTP {response.status_code}"
-        raise TempnerError(
-            f"{name} could not be downloaded in full ({reason})", remedy=_by_hand(name, url)
-        ) from error
-
-
-def _by_hand(name: str, url: str) -> str:
-    return (
-        f"Get {url} and save it as {name} in a folder that TEMPNER_MIRROR names, "
-        f"or in {cache_folder()}."
+    Its name alone does not tell `2014/vectors.txt` from `2019/vectors.txt`, so it is kept in a
+    folder named after the whole address. A file with the right `sha256` is taken from anywhere.
+    """
+    name = _file_name(url)
+    if own := _in_own_folder(url, member):
+        return own
+    if bare := _by_bare_name(url, member):
+        if not (sha256 and hash_file(bare) == sha256):
+            _serve_one_address(bare, url)
+        return bare
+    target, loose = cache_folder() / _folder(url) / name, cache_folder() / name
+    if target.is_file():
+        return target
+    remedy = (
+        f"Get {url} and save it as {name} in a folder that TEMPNER_MIRROR names, or as {target}."
     )
+    if loose.is_file():
+        if url.startswith(_NAMED_BY_RELEASE) or (sha256 and hash_file(loose) == sha256):
+            return loose
+        remedy += f" If {loose} came from that address, move it there."
+    with atomic_path(target) as scratch:
+        _download(name, url, scratch, remedy)
+    return target
+
+
+def refuse_shared_files(sources: Iterable[tuple[str, str | None]]) -> None:
+    """Of addresses, each with its member, no two may be answered by one file of a mirror."""
+    served: dict[Path, str] = {}
+    for url, member in sources:
+        bare = None if _in_own_folder(url, member) else _by_bare_name(url, member)
+        if bare and _folder(served.setdefault(bare, url)) != _folder(url):
+            raise _ambiguous(bare, served[bare], url)
+
+
+def _folder(url: str) -> str:
+    return digest(urldefrag(url).url)
+
+
+def _file_name(url: str) -> str:
+    """Its suffix says how the file is unpacked, also in `v.zip?download=true` and `?file=v.zip`."""
+    parts = urlsplit(url)
+    name = PurePosixPath(unquote(parts.path)).name.lstrip(".") or "download"
+    if not name.lower().endswith(_ARCHIVES) and parts.query.lower().endswith(_ARCHIVES):
+        name += PurePosixPath(parts.query).suffix
+    return name
+
+
+def _first_in_mirror(names: Iterable[str]) -> Path | None:
+    return next(filter(None, map(find_in_mirror, names)), None)
+
+
+def _in_own_folder(url: str, member: str | None) -> Path | None:
+    return _first_in_mirror(f"{_folder(url)}/{name}" for name in (member, _file_name(url)) if name)
+
+
+def _by_bare_name(url: str, member: str | None) -> Path | None:
+    """`wget` leaves the query in a file's name, which hides only an archive's suffix."""
+    name, as_saved = _file_name(url), url.rsplit("/", 1)[-1]
+    readable = as_saved.lower().endswith(_ARCHIVES) == name.lower().endswith(_ARCHIVES)
+    saved = as_saved if readable and len(as_saved) < 256 else None
+    return _first_in_mirror(filter(None, (member, name, saved)))
+
+
+def _serve_one_address(file: Path, url: str) -> None:
+    status = file.stat()
+    record = _SERVED / digest([str(file.resolve()), status.st_size, status.st_mtime_ns])
+    if not record.is_file():
+        write_text(record, url)
+    if _folder(earlier := record.read_text(encoding="utf-8")) != _folder(url):
+        raise _ambiguous(file, earlier, url)
+
+
+def _ambiguous(file: Path, first: str, second: str) -> TempnerError:
+    return TempnerError(
+        f"would stand for both {first} and {second}",
+        where=file,
+        remedy=f"Move it into a folder of the mirror named {_folder(first)} if it is the first, "
+        f"or {_folder(second)} if it is the second.",
+    )
+
+
+def _download(name: str, url: str, scratch: Path, remedy: str) -> None:
+    try:
+        download(name, url, scratch)
+    except TransferError as error:
+        cause = f"{name} could not be downloaded in full ({error})"
+        raise TempnerError(cause, remedy=remedy) from error

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from tempner.core.downloads import refuse_shared_files
 from tempner.core.errors import TempnerError, did_you_mean
 from tempner.core.settings import Settings
 from tempner.study.embeddings import Embedding
@@ -93,7 +94,10 @@ def load_embeddings(study: Study) -> list[Embedding]:
         named = {"name": name} | value if isinstance(value, dict) else value
         return validated(Embedding, named, f"{file}: {name}")
 
-    return [define(e) if isinstance(e, str) else e for e in study.embeddings]
+    embeddings = [define(e) if isinstance(e, str) else e for e in study.embeddings]
+    vectors = (e.vectors for e in embeddings if e.vectors)
+    refuse_shared_files((v.url, v.member) for v in vectors if v.url and not v.sha256)
+    return embeddings
 
 
 def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
