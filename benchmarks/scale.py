@@ -69,8 +69,8 @@ def _plan(corpus: str) -> Plan:
 
 
 def _prepare(plan: Plan) -> None:
-    read_corpus(plan)
-    prepare_splits(plan)
+    read_corpus(plan.source.corpus)
+    prepare_splits(plan.source)
 
 
 def _measured(work: Callable[..., None], *arguments: object) -> str:
@@ -99,9 +99,10 @@ def main() -> None:
                     _in_a_new_process(store_embedding, source, folder),
                 )
             print(f"{size} tweets, preparation:", _in_a_new_process(_prepare, plan))
-            print(f"{size} tweets, a job of one epoch:", _in_a_new_process(train_run, job))
-            epoch = (job.run.folder / "history.csv").read_text().split(",")[-1].strip()
-            saved = sum(file.stat().st_size for file in job.run.folder.glob("model.*")) / 1e6
+            cost = _in_a_new_process(train_run, job, plan.scoring[job.folder])
+            print(f"{size} tweets, a job of one epoch:", cost)
+            epoch = (job.folder / "history.csv").read_text().split(",")[-1].strip()
+            saved = sum(file.stat().st_size for file in job.folder.glob("model.*")) / 1e6
             print(f"{size} tweets: epoch {epoch} CPU s, saved model {saved:.1f} MB", flush=True)
 
 

@@ -18,7 +18,8 @@ from tempner.model.objective import Objective
 from tempner.model.spec import ModelSpec
 from tempner.model.trainer import Trainer
 from tempner.plan.plan import Plan, load_plan
-from tempner.splits.splitter import VALIDATION, Splits, train_part
+from tempner.splits.splitter import VALIDATION, train_part
+from tempner.splits.storage import Splits
 from tempner.steps.corpus import prepare_splits, read_corpus
 from tempner.steps.embeddings import store_embedding
 from tempner.study.phases import Example
@@ -61,8 +62,8 @@ def btc_plan() -> Plan:
     """The `btc` study's own splits, prepared if they are not there yet."""
     plan = load_plan({"study": "btc", "embeddings": ["glove-6b-50d"]})
     if not has_manifest(plan.data):
-        read_corpus(plan)
-        prepare_splits(plan)
+        read_corpus(plan.source.corpus)
+        prepare_splits(plan.source)
     return plan
 
 

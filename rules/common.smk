@@ -4,38 +4,58 @@ import sys
 
 from snakemake.exceptions import WorkflowError
 
+from tempner.cluster.interpreter import unquoted_python
+from tempner.cluster.locks import join_folder
 from tempner.core.errors import plain_errors
 from tempner.core.files import write_if_changed
 from tempner.core.manifests import MANIFEST
-from tempner.cluster.interpreter import unquoted_python
-from tempner.cluster.locks import join_folder
-from tempner.plan.finished import METRICS, RUN_FILES, is_finished
+from tempner.plan.finished import RUN_FILES
+from tempner.plan.freshness import newer_than_all
 from tempner.plan.plan import PLAN_JSON, RESULTS, SELECTION_FILE, load_plan
+from tempner.predictions.runs import METRICS
+from tempner.predictions.views import view_file
+
+DRY_RUN = workflow.output_settings.dryrun
 
 with plain_errors():
-    PLAN = load_plan(config)
+    PLAN = load_plan(config, download=not DRY_RUN)
     sys.executable = unquoted_python()
 
 ROOT = PLAN.root
 LOGS = ROOT / "logs"
-# Rewritten only when it changes. Tables depend on it, so a setting that is changed back to one
-# whose runs exist still rebuilds them.
-PLAN_FILE = ROOT / PLAN_JSON
+RUN = ROOT / "runs" / "{strategy}" / "{embedding}" / "{run}"
+
+
+def record_settings():
+    """For `tempner prune` and for people. No rule depends on these files."""
+    write_if_changed(ROOT / PLAN_JSON, PLAN.to_json())
+    write_if_changed(SELECTION_FILE, f"{PLAN.name}\n")
+
 
 if workflow.is_main_process:
-    join_folder()
-    write_if_changed(PLAN_FILE, PLAN.to_json())
-    write_if_changed(SELECTION_FILE, f"{PLAN.name}\n")
+    if PLAN.new_period_note:
+        print(f"note: {PLAN.new_period_note}", file=sys.stderr)
+    # With company, this run may yet be refused, and `onstart` records its settings if it is not.
+    if not DRY_RUN and join_folder():
+        record_settings()
+
+
+onstart:
+    record_settings()
 
 
 def manifest(folder):
     return folder / MANIFEST
 
 
-def results_of(runs):
-    """What a table or figure of these runs depends on."""
-    folders = dict.fromkeys(run.folder for run in runs)
-    return [PLAN_FILE, manifest(PLAN.data), *(folder / METRICS for folder in folders)]
+def unless(current):
+    """An input that makes a job run, whatever the times of its files say."""
+    return [] if current or not workflow.is_main_process else [newer_than_all()]
+
+
+def scores_of(folders):
+    """A training job scores its own run. One that is finished already gets a job for that."""
+    return [view_file(f) if f in PLAN.finished else f / METRICS for f in dict.fromkeys(folders)]
 
 
 def job_of(wildcards):
@@ -43,6 +63,10 @@ def job_of(wildcards):
     if folder not in PLAN.jobs:
         raise WorkflowError(f"{folder} is no run of the study's current settings.")
     return PLAN.jobs[folder]
+
+
+def scoring_of(wildcards):
+    return PLAN.scoring[job_of(wildcards).folder]
 
 
 def asset_of(wildcards):
@@ -58,7 +82,7 @@ def digest_named(files, finished):
 
     Rebuilding a missing one for a new job must not redo the jobs that are finished.
     """
-    return [ancient(str(file)) for file in files if file.exists() or not finished]
+    return [] if finished else [ancient(str(file)) for file in files]
 
 
 def feature_inputs(wildcards):
@@ -72,4 +96,12 @@ def training_inputs(wildcards):
     files = [*map(manifest, job.inputs), *(parent / METRICS for parent in job.parents)]
     # A bad download or vector file stops the study before any training starts.
     files += [manifest(folder) for folder in PLAN.outside_assets if folder not in job.inputs]
-    return digest_named(files, is_finished(job.run.folder))
+    finished = job.folder in PLAN.finished
+    return digest_named(files, finished) + unless(finished or not job.folder.exists())
+
+
+def scoring_inputs(wildcards):
+    job = job_of(wildcards)
+    scored = PLAN.is_scored(job.folder)
+    files = [job.folder / METRICS, *map(manifest, job.inputs)]
+    return digest_named(files, scored) + unless(scored)

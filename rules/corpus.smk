@@ -18,14 +18,17 @@ rule read_corpus:
     conda:
         "../envs/tempner.yaml"
     params:
-        plan=PLAN,
+        source=PLAN.source.corpus,
     script:
         "../workflow_scripts/read_corpus.py"
 
 
 rule prepare_splits:
     input:
-        ancient(manifest(PLAN.corpus)),
+        digest_named(
+            [manifest(folder) for folder in (PLAN.corpus, PLAN.unlabelled) if folder],
+            manifest(PLAN.data).exists(),
+        ),
     output:
         manifest(PLAN.data),
     log:
@@ -34,7 +37,7 @@ rule prepare_splits:
     conda:
         "../envs/tempner.yaml"
     params:
-        plan=PLAN,
+        source=PLAN.source,
     script:
         "../workflow_scripts/prepare_splits.py"
 
@@ -50,6 +53,6 @@ if PLAN.unlabelled:
         conda:
             "../envs/tempner.yaml"
         params:
-            plan=PLAN,
+            source=PLAN.source.unlabelled,
         script:
-            "../workflow_scripts/read_unlabelled.py"
+            "../workflow_scripts/read_corpus.py"

@@ -23,7 +23,7 @@ rule write_table:
     conda:
         "../envs/tempner.yaml"
     params:
-        plan=PLAN,
+        output=lambda wildcards: OUTPUTS[wildcards.table],
     message:
         "Writing {output[0]}"
     script:
@@ -39,6 +39,7 @@ rule write_analysis:
             category=f"Analyses{SYNTHETIC}",
             labels={"analysis": "{analysis}"},
         ),
+        ROOT / "{analysis}.tex",
     log:
         LOGS / "write_analysis/{analysis}.log",
     wildcard_constraints:
@@ -47,11 +48,11 @@ rule write_analysis:
     conda:
         "../envs/tempner.yaml"
     params:
-        plan=PLAN,
+        output=lambda wildcards: OUTPUTS[wildcards.analysis],
     message:
-        "Writing {output}"
+        "Writing {output[0]}"
     script:
-        "../workflow_scripts/write_analysis.py"
+        "../workflow_scripts/write_table.py"
 
 
 rule summarise_metrics:
@@ -65,7 +66,7 @@ rule summarise_metrics:
     conda:
         "../envs/tempner.yaml"
     params:
-        plan=PLAN,
+        output=lambda _: OUTPUTS[outputs.SUMMARY],
     message:
         "Writing {output}"
     script:
@@ -84,7 +85,7 @@ rule export_model:
     conda:
         "../envs/tempner.yaml"
     params:
-        plan=PLAN,
+        output=lambda _: OUTPUTS[outputs.MODEL],
     message:
         "Exporting the best model on validation to {output}"
     script:

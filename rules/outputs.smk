@@ -5,6 +5,8 @@ import re
 from tempner.core.errors import TempnerError, plain_errors
 from tempner.plan import outputs
 
+from tempner.plan.freshness import content_of, is_current
+
 OUTPUTS = outputs.outputs_of(PLAN)
 FILES = outputs.files_of(PLAN)
 SYNTHETIC = " (synthetic data)" if PLAN.study.synthetic else ""
@@ -22,10 +24,18 @@ def inputs_of(name):
                 f"study {PLAN.name} has no {name}",
                 remedy="docs/outputs.md says which experiments each output needs.",
             )
-    corpus = [manifest(PLAN.corpus)] if name in ("table1", outputs.REPORT) else []
-    return [*results_of(OUTPUTS[name]), *corpus]
+    output = OUTPUTS[name]
+    prepared = [PLAN.data, *([PLAN.corpus] if name in ("table1", outputs.REPORT) else [])]
+    return [
+        *map(manifest, prepared),
+        *scores_of(run.folder for run in output.sources.runs),
+        *unless(is_current(PLAN, output)),
+    ]
 
 
 def selected(file):
+    """The study's own file, which its copy at the top of results/ has to equal."""
     inputs_of(outputs.OUTPUT_OF[file])
-    return ROOT / file
+    own, copy = ROOT / file, RESULTS / file
+    differs = own.exists() and copy.exists() and content_of(own) != content_of(copy)
+    return [own, *unless(not differs)]

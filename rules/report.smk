@@ -21,6 +21,7 @@ rule draw_figure:
         ),
         ROOT / "{figure}.pdf",
         ROOT / "{figure}.csv",
+        ROOT / "{figure}.tex",
     log:
         LOGS / "draw_figure/{figure}.log",
     wildcard_constraints:
@@ -29,7 +30,7 @@ rule draw_figure:
     conda:
         "../envs/tempner.yaml"
     params:
-        plan=PLAN,
+        output=lambda wildcards: OUTPUTS[wildcards.figure],
     message:
         "Drawing {output[0]}"
     script:
@@ -38,7 +39,7 @@ rule draw_figure:
 
 rule write_report:
     input:
-        inputs_of(outputs.REPORT),
+        lambda _: inputs_of(outputs.REPORT),
         [manifest(folder) for folder in PLAN.assets],
         [ROOT / file for file in FILES if file.endswith(".png")],
     output:
@@ -49,7 +50,7 @@ rule write_report:
     conda:
         "../envs/tempner.yaml"
     params:
-        plan=PLAN,
+        output=OUTPUTS[outputs.REPORT],
     message:
         "Writing {output}"
     script:
@@ -59,7 +60,6 @@ rule write_report:
 rule copy_selected:
     input:
         lambda wildcards: selected(wildcards.file),
-        SELECTION_FILE,
     output:
         RESULTS / "{file}",
     log:
@@ -83,8 +83,10 @@ use rule copy_selected as copy_selected_model with:
 
 
 onsuccess:
+    from tempner.plan.plan import Plan
     from tempner.steps.copies import remove_foreign_copies
     from tempner.steps.run_list import list_finished_runs
 
-    list_finished_runs(PLAN)
+    # Planned anew, to see the runs that have just finished.
+    list_finished_runs(Plan(PLAN.name, PLAN.study))
     remove_foreign_copies(PLAN)

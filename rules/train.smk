@@ -1,9 +1,16 @@
-# One job per (strategy, embedding, seed).
+# One job per (strategy, embedding, seed), and one more whenever a finished run meets new text.
+
+from tempner.cluster.sizing import scoring_size
+from tempner.plan.reasons import why_trained
+
+SCORING_RESOURCES = sized_resources(
+    lambda wildcards: scoring_size(PLAN, job_of(wildcards)), tunes_encoder
+)
 
 
 rule train:
     input:
-        [folder / METRICS for folder in PLAN.jobs],
+        scores_of(run.folder for run in PLAN.runs),
     localrule: True
 
 
@@ -11,7 +18,7 @@ rule train_run:
     input:
         training_inputs,
     output:
-        [ROOT / "runs" / "{strategy}" / "{embedding}" / "{run}" / name for name in RUN_FILES],
+        [RUN / name for name in RUN_FILES],
     log:
         LOGS / "train_run" / "{strategy}" / "{embedding}" / "{run}.log",
     benchmark:
@@ -23,7 +30,30 @@ rule train_run:
         **TRAINING_RESOURCES,
     params:
         job=job_of,
+        scoring=scoring_of,
+        why=lambda wildcards: why_trained(job_of(wildcards), PLAN.stored),
     message:
-        "Training {wildcards.strategy} with {wildcards.embedding}, {wildcards.run} (about {resources.likely_seconds} s)"
+        "Training {wildcards.strategy} with {wildcards.embedding}, {wildcards.run}, since {params.why} (about {resources.likely_seconds} s)"
     script:
         "../workflow_scripts/train_run.py"
+
+
+rule score_run:
+    input:
+        scoring_inputs,
+    output:
+        view_file(RUN),
+    log:
+        LOGS / "score_run" / "{strategy}" / "{embedding}" / "{run}.log",
+    conda:
+        "../envs/tempner.yaml"
+    threads: 1
+    resources:
+        **SCORING_RESOURCES,
+    params:
+        scoring=scoring_of,
+        definition=lambda wildcards: job_of(wildcards).definition,
+    message:
+        "Scoring {wildcards.strategy} with {wildcards.embedding}, {wildcards.run} (about {resources.likely_seconds} s)"
+    script:
+        "../workflow_scripts/score_run.py"

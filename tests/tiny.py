@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from tempner.analysis.results import Results
 from tempner.core.document import Document
 from tempner.core.tags import tag_set
 from tempner.embeddings.static import store_vectors
@@ -37,11 +38,10 @@ def plan(**changes):
 
 def prepared(**changes):
     made = plan(**changes)
-    if not made.corpus.exists():
-        corpus.read_corpus(made)
-    corpus.prepare_splits(made)
-    if made.unlabelled:
-        corpus.read_unlabelled(made)
+    for source in filter(None, (made.source.corpus, made.source.unlabelled)):
+        if not source.folder.exists():
+            corpus.read_corpus(source)
+    corpus.prepare_splits(made.source)
     for folder, source in made.assets.items():
         if not folder.exists():
             embeddings.store_embedding(source, folder)
@@ -50,17 +50,28 @@ def prepared(**changes):
     return made
 
 
-def job(made, strategy):
-    return made.jobs[made.runs_named([strategy])[0].folder]
+def run(made, name):
+    return next(run for run in made.runs if run.name == name)
 
 
-def trained(made, strategy):
+def job(made, name):
+    return made.jobs[run(made, name).folder]
+
+
+def trained(made, name):
     """The run's folder, with it and its parents trained."""
-    wanted = job(made, strategy)
-    for folder in (*wanted.parents, wanted.run.folder):
+    wanted = job(made, name)
+    for folder in (*wanted.parents, wanted.folder):
         if not folder.exists():
-            train_run(made.jobs[folder])
-    return wanted.run.folder
+            train_run(made.jobs[folder], made.scoring[folder])
+    return wanted.folder
+
+
+def train_all(made):
+    for folder, job in made.jobs.items():
+        if not folder.exists():
+            train_run(job, made.scoring[folder])
+    return Results.of(made.run_set(made.runs))
 
 
 def metrics(folder):

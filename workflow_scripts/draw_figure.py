@@ -7,4 +7,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    draw_figure(snakemake.params.plan, snakemake.wildcards.figure)
+    draw_figure(snakemake.params.output)

@@ -7,4 +7,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    export_chosen_model(snakemake.params.plan)
+    export_chosen_model(snakemake.params.output)

@@ -7,4 +7,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    prepare_splits(snakemake.params.plan)
+    prepare_splits(snakemake.params.source)

@@ -7,4 +7,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    read_corpus(snakemake.params.plan)
+    read_corpus(snakemake.params.source)

@@ -7,4 +7,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    summarise_metrics(snakemake.params.plan)
+    summarise_metrics(snakemake.params.output)

@@ -8,4 +8,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with sole_writer(snakemake.params.job.checkpoints), logged(snakemake.log[0]):
-    train_run(snakemake.params.job, snakemake.threads)
+    train_run(snakemake.params.job, snakemake.params.scoring, snakemake.threads)

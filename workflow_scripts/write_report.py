@@ -7,4 +7,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    write_report(snakemake.params.plan)
+    write_report(snakemake.params.output)

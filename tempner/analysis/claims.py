@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tempner.analysis.bootstrap import resample
-from tempner.analysis.comparisons import Comparison, compare_pairs
+from tempner.analysis.comparisons import Comparison, compare_pairs, families_of
 from tempner.analysis.mentions import names_in, overlap, unseen_recall
 from tempner.analysis.published import paper_gain
 from tempner.analysis.results import Results
 from tempner.analysis.significance import ALPHA, Estimate, contrast, trend
-from tempner.plan.outputs import families_of
 from tempner.splits.splitter import train_part, whole_part
-from tempner.study.experiments import PAPER_STRATEGIES, period_run, random_run, temporal_run
+from tempner.study.strategies.catalogue import PAPER_STRATEGIES
 
 Outcome = Literal["holds", "does not hold", "inconclusive"]
 
@@ -65,13 +64,13 @@ class Claim:
 
 def check_claims(results: Results) -> list[Claim]:
     claims = list(_about_the_corpus(results))
-    for embedding in results.plan.embeddings:
-        if embedding in results.plan.embeddings_with("periods"):
+    for embedding in results.embeddings():
+        if embedding in results.embeddings("period"):
             claims += _about_periods(results, embedding)
-        if embedding in results.plan.embeddings_with("accumulation"):
+        if embedding in results.embeddings("random"):
             claims += _about_accumulation(results, embedding)
         claims += _about_gains(results, embedding)
-        if embedding in results.plan.embeddings_with("strategies"):
+        if all(results.seeds(embedding, name=name) for name in PAPER_STRATEGIES):
             claims.append(_about_the_best(results, embedding))
     return sorted(claims, key=lambda claim: list(CLAIMS).index(claim.claim))
 
@@ -90,15 +89,15 @@ def _outcome(significant: bool, as_claimed: bool) -> Outcome:
 
 
 def _about_the_corpus(results: Results) -> Iterator[Claim]:
-    study, part = results.study, results.splits.part
-    if test := names_in(part(whole_part(study.test_period))):
-        shares = [overlap(names_in(part(train_part(p))), test) for p in study.train_periods]
+    part = results.splits.part
+    if test := names_in(part(whole_part(results.test_period))):
+        shares = [overlap(names_in(part(train_part(p))), test) for p in results.train_periods]
         yield _is_positive("overlap_grows", "", trend(resample(shares)))
 
 
 def _about_periods(results: Results, embedding: str) -> Iterator[Claim]:
-    periods = results.study.train_periods
-    f1 = [results.f1_counts(period_run(period), embedding) for period in periods]
+    periods = results.train_periods
+    f1 = [results.f1_counts(results.seeds(embedding, role="period", period=p)) for p in periods]
     yield _is_positive("closer_is_better", embedding, trend(resample(f1)))
     recall = [unseen_recall(results, period, embedding) for period in periods]
     if all(ratio.denominator.any() for ratio in recall):
@@ -107,17 +106,21 @@ def _about_periods(results: Results, embedding: str) -> Iterator[Claim]:
 
 def _about_accumulation(results: Results, embedding: str) -> Iterator[Claim]:
     # With all periods the two curves are one model, so meeting there would prove nothing.
-    last = len(results.study.train_periods) - 1
-    names = [random_run(1), temporal_run(1), random_run(last), temporal_run(last)]
-    scores = resample([results.f1_counts(name, embedding) for name in names])
+    last = len(results.train_periods) - 1
+    curves = [
+        results.seeds(embedding, role=role, periods=periods)
+        for periods in (1, last)
+        for role in ("random", "temporal")
+    ]
+    scores = resample([results.f1_counts(runs) for runs in curves])
     yield _is_positive("temporal_starts_lower", embedding, contrast([1, -1], scores[:2]))
     if last > 1:
         yield _is_positive("temporal_converges", embedding, contrast([1, -1, -1, 1], scores))
 
 
 def _about_gains(results: Results, embedding: str) -> Iterator[Claim]:
-    contextual = results.plan.embeddings[embedding].contextual
-    pairs = families_of(results.plan, embedding, "base")["paper"]
+    contextual = results.seeds(embedding)[0].contextual
+    pairs = families_of(results, embedding)["paper"]
     for found in compare_pairs(results, pairs, embedding, "paper"):
         if found.strategy in _AGAINST_BASE:
             name, claimed = _AGAINST_BASE[found.strategy]
@@ -127,7 +130,7 @@ def _about_gains(results: Results, embedding: str) -> Iterator[Claim]:
 
 
 def _about_the_best(results: Results, embedding: str) -> Claim:
-    contextual = results.plan.embeddings[embedding].contextual
+    contextual = results.seeds(embedding)[0].contextual
     best = "weighting" if contextual else "finetune"
     others = [name for name in PAPER_STRATEGIES if name != best]
     against = compare_pairs(results, [(best, other) for other in others], embedding, "best")

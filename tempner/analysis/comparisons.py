@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from tempner.analysis.bootstrap import RESAMPLES, Ratio, resample
 from tempner.analysis.results import Results
 from tempner.analysis.significance import ALPHA, Estimate, Verdict, difference, holm, verdict_of
-from tempner.plan.outputs import families_of, strategies_of
-from tempner.study.experiments import PAPER_STRATEGIES
+from tempner.study.strategies.catalogue import (
+    CONTROL_OF,
+    CONTROLS,
+    FURTHER_STRATEGIES,
+    PAPER_STRATEGIES,
+)
 
 
 @dataclass(frozen=True)
@@ -66,25 +70,41 @@ def compare_pairs(
     results: Results, pairs: Sequence[tuple[str, str]], embedding: str, family: str
 ) -> list[Comparison]:
     names = dict.fromkeys(name for pair in pairs for name in pair)
-    counts = {name: results.f1_counts(name, embedding) for name in names}
+    counts = {name: results.f1_counts(results.seeds(embedding, name=name)) for name in names}
     return compare_family(counts, pairs, embedding, family) if pairs else []
 
 
 def best_on_validation(results: Results, embedding: str) -> str:
     """The paper's strategy that further ones have to beat."""
+    seeds = {name: results.seeds(embedding, name=name) for name in PAPER_STRATEGIES}
     return max(
-        (name for name in strategies_of(results.plan, embedding) if name in PAPER_STRATEGIES),
-        key=lambda name: results.per_seed(name, embedding, "validation_f1").mean(),
+        (name for name, runs in seeds.items() if runs),
+        key=lambda name: results.per_seed(seeds[name], "validation_f1").mean(),
         default="base",
     )
+
+
+def families_of(results: Results, embedding: str) -> dict[str, list[tuple[str, str]]]:
+    """The (strategy, baseline) pairs that are tested, in the families that Holm's method joins."""
+    baselines = "base", best_on_validation(results, embedding)
+    further = [(name, baseline) for name in FURTHER_STRATEGIES for baseline in baselines]
+    # A strategy that lacks the latest labels is also set against training without that period.
+    teachers = results.seeds(embedding, role="temporal", periods=len(results.train_periods) - 1)
+    ablations = results.seeds(embedding, role="ablation")
+    further += [(run.name, teacher.name) for run in ablations for teacher in teachers]
+    families = {
+        "paper": [(name, "base") for name in PAPER_STRATEGIES if name != "base"],
+        "controls": [*((name, "base") for name in CONTROLS), *CONTROL_OF.items()],
+        "further": list(dict.fromkeys(further)),
+    }
+    trained = {run.name for run in results.seeds(embedding)}
+    return {name: [p for p in pairs if set(p) <= trained] for name, pairs in families.items()}
 
 
 def compare_strategies(results: Results) -> list[Comparison]:
     return [
         comparison
-        for embedding in results.plan.embeddings
-        for family, pairs in families_of(
-            results.plan, embedding, best_on_validation(results, embedding)
-        ).items()
+        for embedding in results.embeddings()
+        for family, pairs in families_of(results, embedding).items()
         for comparison in compare_pairs(results, pairs, embedding, family)
     ]

@@ -12,8 +12,7 @@ from tempner.analysis.bootstrap import Floats
 from tempner.analysis.results import Results
 from tempner.analysis.significance import ALPHA
 from tempner.core.periods import in_years
-from tempner.splits.splitter import whole_part
-from tempner.study.experiments import matrix_cell, matrix_run
+from tempner.splits.splitter import matrix_cell, whole_part
 
 # With three periods, the periods' own effects absorb every gap.
 _PERIODS_FOR_A_SLOPE = 4
@@ -35,17 +34,17 @@ class Drift:
 
 def f1_matrix(results: Results, embedding: str) -> Floats:
     """(seeds, trained on, tested on)"""
-    periods = results.study.periods
+    periods = results.periods
+    runs = {period: results.seeds(embedding, role="matrix", period=period) for period in periods}
     cells = [
-        [results.f1_counts(matrix_run(i), embedding, matrix_cell(i, j)).per_seed for j in periods]
-        for i in periods
+        [results.f1_counts(runs[i], matrix_cell(i, j)).per_seed for j in periods] for i in periods
     ]
     return np.array(cells).transpose(2, 0, 1)
 
 
 def period_times(results: Results) -> Floats:
     """The mean date of each period's documents, in years: a period may be open-ended."""
-    parts = (results.splits.part(whole_part(period)) for period in results.study.periods)
+    parts = (results.splits.part(whole_part(period)) for period in results.periods)
     return np.array([statistics.fmean(in_years(d.date or "") for d in part) for part in parts])
 
 
@@ -106,5 +105,5 @@ def _mean(values: list[float]) -> float:
 def drift_by_embedding(results: Results) -> dict[str, Drift]:
     return {
         embedding: measure_drift(f1_matrix(results, embedding), period_times(results))
-        for embedding in results.plan.embeddings_with("matrix")
+        for embedding in results.embeddings("matrix")
     }

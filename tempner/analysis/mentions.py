@@ -12,7 +12,6 @@ from tempner.analysis.results import Results
 from tempner.core.document import Document
 from tempner.core.periods import Period
 from tempner.splits.splitter import TEST, train_part
-from tempner.study.experiments import period_run
 
 
 def names_in(documents: Sequence[Document], entity_type: str | None = None) -> set[str]:
@@ -39,5 +38,5 @@ def recall_by_novelty(
 
 def unseen_recall(results: Results, period: Period, embedding: str) -> Ratio:
     known = names_in(results.splits.part(train_part(period)))
-    seeds = results.predictions(period_run(period), embedding)
+    seeds = results.predictions(results.seeds(embedding, role="period", period=period))
     return recall_by_novelty(results.splits.part(TEST), seeds, known, seen=False)

@@ -1,6 +1,8 @@
-"""A study's finished runs: their scores and their predictions, each checked as it is read."""
+"""Some runs' predictions and scores, beside the gold that they are judged by."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,74 +10,99 @@ import numpy as np
 import pandas as pd
 
 from tempner.analysis.bootstrap import Floats, Predictions, Ratio, f1_ratio
-from tempner.core.document import Document
-from tempner.core.files import damaged
-from tempner.core.tags import spans_of
-from tempner.plan.finished import predictions_name, read_metrics
-from tempner.plan.plan import Plan, Run
-from tempner.splits.splitter import TEST, Splits
+from tempner.core.errors import TempnerError
+from tempner.core.files import read_json
+from tempner.core.periods import Period
+from tempner.predictions.alignment import token_spans
+from tempner.predictions.runs import METRICS, Role, Run, RunSet
+from tempner.predictions.storage import read_predictions
+from tempner.predictions.views import read_view
+from tempner.splits.splitter import TEST
+from tempner.splits.storage import Splits
 
 
-class Results:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.study = plan, plan.study
-        self.splits = Splits(plan.data)
-        self._metrics: dict[Path, dict[str, Any]] = {}
-        self._on_test: dict[Path, Predictions] = {}
+@dataclass(frozen=True)
+class Results(RunSet):
+    @classmethod
+    def of(cls, runs: RunSet) -> "Results":
+        return cls(**vars(runs))
 
-    def runs(self, strategy: str, embedding: str) -> list[Run]:
-        """One per seed, in the study's order."""
-        return [r for r in self.plan.runs if (r.strategy, r.embedding) == (strategy, embedding)]
+    @cached_property
+    def splits(self) -> Splits:
+        return Splits(self.data)
+
+    @property
+    def train_periods(self) -> tuple[Period, ...]:
+        return self.periods[:-1]
+
+    @property
+    def test_period(self) -> Period:
+        return self.periods[-1]
+
+    def embeddings(self, *roles: Role) -> list[str]:
+        """Those with runs, or with runs of these roles."""
+        return list(dict.fromkeys(r.embedding for r in self.runs if not roles or r.role in roles))
+
+    def seeds(self, embedding: str, **described: object) -> list[Run]:
+        """The runs that fit a description, such as `role="period", period=first`."""
+        return [
+            run
+            for run in self.runs
+            if run.embedding == embedding
+            and all(getattr(run, name) == value for name, value in described.items())
+        ]
 
     def metrics(self, run: Run) -> dict[str, Any]:
+        """A missing run is an error, so no mean ever drops a seed."""
         if run.folder not in self._metrics:
-            self._metrics[run.folder] = read_metrics(self.plan, run)
+            if not all(
+                file.is_file() for file in (run.folder / METRICS, run.predictions[run.test])
+            ):
+                raise TempnerError(
+                    f"seed {run.seed} of {run.name} with {run.embedding} is not finished",
+                    where=run.folder,
+                    remedy="Run the study again to train and score it.",
+                )
+            self._metrics[run.folder] = read_json(run.folder / METRICS)
         return self._metrics[run.folder]
 
-    def per_seed(self, strategy: str, embedding: str, measure: str = "f1") -> Floats:
-        return np.array([self.metrics(run)[measure] for run in self.runs(strategy, embedding)])
+    def per_seed(self, runs: Sequence[Run], measure: str = "f1") -> Floats:
+        return np.array([self.metrics(run)[measure] for run in runs])
 
-    def mean_f1(
-        self, strategies: Collection[str], among: Sequence[Run] | None = None
-    ) -> pd.DataFrame:
-        """A row per strategy and a column per embedding; NaN where a pair is not in the study."""
-        runs = [r for r in among or self.plan.runs if r.strategy in strategies]
+    def mean_f1(self, names: Collection[str]) -> pd.DataFrame:
+        """A row per name and a column per embedding; NaN where a pair is not in the study."""
         scores = pd.DataFrame(
-            [(run.strategy, run.embedding, self.metrics(run)["f1"]) for run in runs],
+            [(r.name, r.embedding, self.metrics(r)["f1"]) for r in self.runs if r.name in names],
             columns=["strategy", "embedding", "f1"],
         )
         means = scores.pivot_table("f1", index="strategy", columns="embedding", aggfunc="mean")
         return means.loc[
-            [name for name in strategies if name in means.index],
-            [name for name in self.plan.embeddings if name in means.columns],
+            [name for name in names if name in means.index],
+            [name for name in self.embeddings() if name in means.columns],
         ]
 
-    def predictions(self, strategy: str, embedding: str, part: str = TEST) -> list[Predictions]:
-        return [self._predictions(run, part) for run in self.runs(strategy, embedding)]
+    def predictions(self, runs: Sequence[Run], part: str = TEST) -> list[Predictions]:
+        return [self._predictions(run, part) for run in runs]
 
-    def f1_counts(self, strategy: str, embedding: str, part: str = TEST) -> Ratio:
-        documents = self.splits.part(part)
-        gold, groups = [d.spans for d in documents], [d.group for d in documents]
-        return f1_ratio(gold, self.predictions(strategy, embedding, part), groups)
+    def f1_counts(self, runs: Sequence[Run], part: str = TEST) -> Ratio:
+        key = part, *(run.folder for run in runs)
+        if key not in self._counts:
+            documents = self.splits.part(part)
+            gold, groups = [d.spans for d in documents], [d.group for d in documents]
+            self._counts[key] = f1_ratio(gold, self.predictions(runs, part), groups)
+        return self._counts[key]
 
     def _predictions(self, run: Run, part: str) -> Predictions:
-        self.metrics(run)  # Refuses a run that is unfinished or whose inputs have changed.
-        path, documents = run.folder / predictions_name(part), self.splits.part(part)
-        if part != TEST:
-            return _read_predictions(path, documents)
-        if run.folder not in self._on_test:
-            self._on_test[run.folder] = _read_predictions(path, documents)
-        return self._on_test[run.folder]
+        self.metrics(run)
+        path, documents = run.predictions[part], self.splits.part(part)
+        if path.suffix == ".conll":
+            return read_view(path, documents)
+        return list(map(token_spans, read_predictions(path, documents), documents))
 
+    @cached_property
+    def _metrics(self) -> dict[Path, dict[str, Any]]:
+        return {}
 
-def _read_predictions(path: Path, documents: Sequence[Document]) -> Predictions:
-    blocks = path.read_bytes().decode(errors="replace").rstrip("\n").split("\n\n")
-    if len(blocks) != len(documents):
-        raise damaged(path, f"it has {len(blocks)} documents, not {len(documents)}")
-    predictions = []
-    for block, document in zip(blocks, documents, strict=True):
-        fields = block.replace("\n", " ").split(" ")
-        if len(fields) % 3 or tuple(fields[1::3]) != document.tags:
-            raise damaged(path, f"its gold tags are not those of document {document.id}")
-        predictions.append(spans_of(fields[2::3]))
-    return predictions
+    @cached_property
+    def _counts(self) -> dict[tuple[object, ...], Ratio]:
+        return {}

@@ -1,6 +1,6 @@
 """The pipeline's paired test, for any two systems' prediction files."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -9,7 +9,9 @@ from tempner.analysis.bootstrap import Ratio, f1_ratio, resample
 from tempner.analysis.scoring import entities_of
 from tempner.analysis.significance import Verdict, difference, verdict_of
 from tempner.core.errors import TempnerError
+from tempner.corpus.notes import quoted
 from tempner.predictions.conll import TaggedSentence, read_conll
+from tempner.predictions.views import groups_of_view
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,12 @@ def compare_systems(
             f"seeds cannot be paired: one side has {len(first)} files and the other {len(second)}"
         )
     files = {path: read_conll(path, encoding=encoding) for path in (*first, *second)}
-    reference = files[first[0]]
+    # One with tokens, if any has them, so that every other such file is checked against its text.
+    reference_path = max(files, key=lambda path: bool(files[path][0].tokens))
+    reference = files[reference_path]
     for path, sentences in files.items():
-        _check_same_test_set(sentences, path, reference, first[0])
-    groups = [sentence.document for sentence in reference]
+        _check_same_test_set(sentences, path, reference, reference_path)
+    groups = _groups(files)
     if len(set(groups)) < 2:
         raise TempnerError(
             "holds one document, which cannot be resampled",
@@ -73,6 +77,15 @@ def compare_systems(
     )
 
 
+def _groups(files: Mapping[Path, Sequence[TaggedSentence]]) -> Sequence[Hashable]:
+    """Each sentence's source document, from whichever file knows the fewest of them."""
+    known: list[Sequence[Hashable]] = [[s.document for s in own] for own in files.values()]
+    for path, sentences in files.items():
+        if (stored := groups_of_view(path)) and len(stored) == len(sentences):
+            return stored
+    return min(known, key=lambda groups: len(set(groups)))
+
+
 def _check_same_test_set(
     sentences: Sequence[TaggedSentence],
     path: Path,
@@ -86,4 +99,12 @@ def _check_same_test_set(
             raise TempnerError(cause, where=path, remedy=remedy)
         if len(own.gold) != len(other.gold) or entities_of(own.gold) != entities_of(other.gold):
             cause = f"this sentence's length or gold tags differ from {reference_path}:{other.line}"
+            raise TempnerError(cause, where=f"{path}:{own.line}", remedy=remedy)
+        if own.tokens and other.tokens and own.tokens != other.tokens:
+            pairs = zip_longest(own.tokens, other.tokens)
+            token, expected = next(pair for pair in pairs if pair[0] != pair[1])
+            cause = (
+                f"this sentence has the token {quoted(token)} where "
+                f"{reference_path}:{other.line} has {quoted(expected)}"
+            )
             raise TempnerError(cause, where=f"{path}:{own.line}", remedy=remedy)

@@ -7,8 +7,10 @@ import sys
 
 import typer
 
-# As the messages of the rules that train and embed give it.
+# As the messages of the rules that train, score and embed give them.
 _ESTIMATE = re.compile(r"^Job \d+: (\w+) .*\(about (\d+) s\)$", re.MULTILINE)
+_REASON = re.compile(r"^Job \d+: Training (\S+) with (\S+), \S+, since (.*) \(about", re.MULTILINE)
+_NAMES_SHOWN = 6
 _SMALL_STEP_SECONDS = 3
 
 
@@ -19,6 +21,8 @@ def print_dry_run(command: list[str]) -> None:
     if done.returncode:
         print(done.stdout, end="", file=sys.stderr)
         raise typer.Exit(done.returncode)
+    for note in re.findall(r"^note: .*", done.stdout, re.MULTILINE):
+        print(note, file=sys.stderr)
     total = re.search(r"^total +(\d+)$", done.stdout, re.MULTILINE)
     if not total:
         print(done.stdout.splitlines()[-1])  # Snakemake's word that there is nothing to do.
@@ -28,8 +32,22 @@ def print_dry_run(command: list[str]) -> None:
     seconds = sum(int(each) for _, each in sized) + _SMALL_STEP_SECONDS * (jobs - len(sized))
     cores = min(os.cpu_count() or 1, max(training, 1))
     print(f"{jobs} jobs to run, {training} of them training.")
+    _print_reasons(_REASON.findall(done.stdout))
+    if scored := sum(verb == "Scoring" for verb, _ in sized):
+        print(f"  {scored} kept, and scored on new text or labels")
     shared = f", or {_roughly(seconds / cores)} on {cores} cores" if cores > 1 else ""
     print(f"Roughly {_roughly(seconds)} on one CPU core{shared}, not counting downloads.")
+
+
+def _print_reasons(runs: list[tuple[str, str, str]]) -> None:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for name, embedding, reason in sorted(runs):
+        groups.setdefault((embedding, reason), []).append(name)
+    for (embedding, reason), names in groups.items():
+        distinct = list(dict.fromkeys(names))
+        more = f" and {len(distinct) - _NAMES_SHOWN} more" if distinct[_NAMES_SHOWN:] else ""
+        shown = ", ".join(distinct[:_NAMES_SHOWN])
+        print(f"  {len(names)} with {embedding}, since {reason}: {shown}{more}")
 
 
 def _roughly(seconds: float) -> str:

@@ -1,11 +1,17 @@
 """`tempner prune`"""
 
+import json
 from contextlib import nullcontext
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tempner.core.errors import TempnerError
+from tempner.core.files import read_json
+
+if TYPE_CHECKING:
+    from tempner.plan.plan import Plan
 
 
 def prune(
@@ -26,11 +32,11 @@ def prune(
         if not found:
             print(f"Nothing in {plan.root} is superseded.")
             return
-        if delete and last_used.is_file() and last_used.read_bytes() != plan.to_json().encode():
+        if delete and last_used.is_file() and not _same_runs(last_used, plan):
             # Seeds added with `--config` would otherwise count as superseded.
             raise TempnerError(
                 f"study {plan.name} was last run with other settings than config/ now holds",
-                remedy=f"Put them there, or confirm these with `tempner run {plan.name} -n`.",
+                remedy=f"Put them there, or confirm these: `tempner run {plan.name} table2.csv`.",
             )
         sizes = {path: pruning.size_in_bytes(path) for path in found}
         for path, kind in found.items():
@@ -39,3 +45,7 @@ def prune(
                 pruning.delete(plan, path)
     total = f"{len(sizes)} superseded, {decimal(sum(sizes.values()))}"
     print(f"Removed {total}." if delete else f"{total}. Add --delete to remove them.")
+
+
+def _same_runs(last_used: Path, plan: "Plan") -> bool:
+    return bool(read_json(last_used)["runs"] == json.loads(plan.to_json())["runs"])

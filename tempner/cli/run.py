@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from tempner.cli.dry_run import print_dry_run
-from tempner.cli.show import show
+from tempner.cli.show import print_results
 
 
 def run(
@@ -41,7 +41,7 @@ def run(
     if SELECTION_FILE.is_file() and not {"-n", "--dry-run", "--dryrun"} & set(command):
         study = SELECTION_FILE.read_text(encoding="utf-8").strip()
         if any((RESULTS / study / file).is_file() for file in ("table5.csv", REPORT)):
-            show(study)
+            print_results(study)
 
 
 def snakemake_command(words: list[str]) -> list[str]:

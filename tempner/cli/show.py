@@ -14,12 +14,20 @@ def show(
     study: Annotated[str | None, typer.Argument(help="By default, the selected study.")] = None,
 ) -> None:
     """Print a study's Table 5, and where its report is."""
+    from tempner.study.loading import selected_config
+
+    name = study or str(selected_config().get("study"))
+    for warning in _outdated(name, print_results(name)):
+        print(f"warning: {warning}")
+
+
+def print_results(name: str) -> list[Path]:
+    """Returns the files that it drew on."""
     from tempner.plan.outputs import REPORT
     from tempner.plan.plan import PLAN_JSON, RESULTS
     from tempner.report.wording import SYNTHETIC
-    from tempner.study.loading import selected_config, study_files
+    from tempner.study.loading import study_files
 
-    name = study or str(selected_config().get("study"))
     table, report, plan = (RESULTS / name / file for file in ("table5.csv", REPORT, PLAN_JSON))
     built = [file for file in (table, report) if file.is_file()]
     if not built:
@@ -32,9 +40,25 @@ def show(
     if plan.is_file() and read_json(plan)["study"]["corpus"]["generate"]:
         print(SYNTHETIC)
     print(f"Report: {report}" if report in built else f"`tempner run {name}` builds the report.")
-    for file in built:
-        if plan.is_file() and file.stat().st_mtime < plan.stat().st_mtime:
-            print(f"{file} is older than the settings last used: run the study again.")
+    return built
+
+
+def _outdated(name: str, files: list[Path]) -> list[str]:
+    from tempner.plan.freshness import is_current
+    from tempner.plan.outputs import OUTPUT_OF, outputs_of
+    from tempner.plan.plan import load_plan
+
+    try:
+        plan = load_plan({"study": name}, download=False)
+    except TempnerError as error:
+        return [f"these results may be out of date, and cannot be checked: {error}"]
+    outputs = {file: outputs_of(plan).get(OUTPUT_OF[file.name]) for file in files}
+    return [
+        f"{file} is out of date: it was not built here from the study's present settings, data "
+        f"and runs. `tempner run {name}` renews it."
+        for file, output in outputs.items()
+        if not (output and is_current(plan, output))
+    ]
 
 
 def _print_table(path: Path) -> None:

@@ -4,16 +4,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tempner.core.files import remove
-from tempner.plan.finished import is_finished
 from tempner.plan.plan import RESULTS, Plan
 
 
 def superseded(plan: Plan) -> dict[Path, str]:
     """Each file or folder that the plan has no use for, and what it is."""
-    unfinished = [job for folder, job in plan.jobs.items() if not is_finished(folder)]
+    unfinished = [job for folder, job in plan.jobs.items() if folder not in plan.finished]
+    # A run of format 1 is known only by the data that it read.
+    read = [
+        name for run in plan.finished.values() if run.format1_data for name in run.metrics["inputs"]
+    ]
     kinds: dict[str, tuple[str, set[Path | None]]] = {
-        "corpus": ("corpus/*", {plan.corpus, plan.unlabelled}),
-        "data": ("data/*", {plan.data}),
+        "corpus": (
+            "corpus/*",
+            {plan.corpus, plan.unlabelled, *(plan.root / "corpus" / n for n in read)},
+        ),
+        "data": ("data/*", {plan.data, *(plan.root / "data" / name for name in read)}),
         "embedding": ("embeddings/*", {*plan.assets}),
         "features": ("features/*", {*plan.features}),
         "run": ("runs/*/*/*", {*plan.jobs}),

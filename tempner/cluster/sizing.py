@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tempner.core.files import files_under, read_json
-from tempner.core.manifests import has_manifest
-from tempner.plan.plan import Job, Plan
-from tempner.splits.splitter import Splits
+from tempner.plan.plan import Plan
+from tempner.splits.draws import HELD_OUT_SHARE, Draw, Part, Window
+from tempner.splits.splitter import whole_part
 from tempner.study.embeddings import Encoder
+from tempner.study.jobs import TrainingJob
 from tempner.study.phases import RandomSample, Train
 
 _START_SECONDS = 5
@@ -25,9 +26,8 @@ _BASE_ENCODER_WIDTH, _BASE_ENCODER_MB = 768, 500
 _STATIC_WIDTH = 100
 _PUBLISHED_FLAIR_HIDDEN, _EQUALLY_SLOW_FLAIR_WIDTH = 2048, 2900
 
-# Until a corpus is prepared, only a dry run asks for its size.
-_GUESSED_TOKENS = 200_000
-_GUESSED_FILE_BYTES_PER_TOKEN = 14
+# A dry run downloads no corpus to count.
+_GUESSED_PERIOD_TOKENS = 33_000
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Size:
         return min(limit, math.ceil(10 + 2 * self.longest_seconds / 60) << (attempt - 1))
 
 
-def training_size(plan: Plan, job: Job) -> Size:
-    phases = [p for p in job.schedule.phases[len(job.parents) :] if isinstance(p, Train)]
+def training_size(plan: Plan, job: TrainingJob) -> Size:
+    phases = [p for p in job.phases[len(job.parents) :] if isinstance(p, Train)]
     # Tagging costs about a third of training.
     per_epoch = sum(_trained_tokens(plan, p) + _tokens(plan, p.validation) / 3 for p in phases)
     epoch_seconds = per_epoch * _seconds_per_token(plan, job)
@@ -62,6 +62,12 @@ def training_size(plan: Plan, job: Job) -> Size:
     )
 
 
+def scoring_size(plan: Plan, job: TrainingJob) -> Size:
+    tokens = sum(_tokens(plan, part) for part in plan.scoring[job.folder].parts)
+    seconds = _START_SECONDS + tokens * _seconds_per_token(plan, job) / 3
+    return Size(training_size(plan, job).megabytes, seconds, 2 * seconds)
+
+
 def embedding_size(plan: Plan, cache: Path) -> Size:
     model, tokens = plan.features[cache], _corpus_tokens(plan)
     seconds = _START_SECONDS + tokens * _encoding_seconds(plan, model)
@@ -70,7 +76,7 @@ def embedding_size(plan: Plan, cache: Path) -> Size:
     return Size(megabytes, seconds, 2 * seconds)
 
 
-def _seconds_per_token(plan: Plan, job: Job) -> float:
+def _seconds_per_token(plan: Plan, job: TrainingJob) -> float:
     network = job.network
     width = _STATIC_WIDTH if "vectors" in job.assets else 0
     width += 2 * network.char_hidden if job.embedding.uses_characters else 0
@@ -114,24 +120,13 @@ def _trained_tokens(plan: Plan, phase: Train) -> float:
     return sum(_tokens(plan, part) for part in parts)
 
 
-def _tokens(plan: Plan, part: str) -> float:
-    """A part that is not among the splits, such as unlabelled text, counts as one period."""
-    if found := _prepared_parts(plan).get(part):
-        return found
-    return _corpus_tokens(plan) / len(plan.study.periods)
+def _tokens(plan: Plan, part: Part) -> float:
+    if isinstance(part, Window):
+        return min(_tokens(plan, draw) for draw in part.as_large_as)
+    if isinstance(part, Draw):
+        return _tokens(plan, part.part) * (HELD_OUT_SHARE if part.held_out else 1 - HELD_OUT_SHARE)
+    return float(plan.parts[part]["tokens"]) if plan.parts else _GUESSED_PERIOD_TOKENS
 
 
 def _corpus_tokens(plan: Plan) -> float:
-    if parts := _prepared_parts(plan):
-        return sum(tokens for part, tokens in parts.items() if part.startswith("all."))
-    corpus = plan.study.corpus
-    if corpus.generate:
-        return corpus.generate.documents_per_year * len(plan.study.periods) * _TOKENS_PER_DOCUMENT
-    size = sum(file.stat().st_size for path in corpus.paths for file in files_under(path))
-    return size / _GUESSED_FILE_BYTES_PER_TOKEN or _GUESSED_TOKENS
-
-
-def _prepared_parts(plan: Plan) -> dict[str, int]:
-    if not has_manifest(plan.data):
-        return {}
-    return {name: part["tokens"] for name, part in Splits(plan.data).manifest["parts"].items()}
+    return sum(_tokens(plan, whole_part(period)) for period in plan.study.periods)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -12,14 +13,13 @@ from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path, remove_partial_writes
 from tempner.core.manifests import check_folder
 from tempner.core.tags import tag_set
-from tempner.corpus.stored import load_corpus
 from tempner.model.model import Model, Pretrained
 from tempner.model.objective import Objective
 from tempner.model.spec import ModelSpec
 from tempner.model.storage import WEIGHTS, load_model, read_description, read_tensors, save_model
 from tempner.model.trainer import Epoch, Trainer, seed_everything
-from tempner.plan.plan import Job
-from tempner.splits.splitter import Splits
+from tempner.splits.storage import Splits
+from tempner.study.jobs import TrainingJob
 from tempner.study.phases import PhaseInputs, Train
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ Labeller = Callable[[Sequence[Document]], list[Document]]
 
 
 class ScheduleRunner:
-    def __init__(self, job: Job, device: torch.device) -> None:
+    def __init__(self, job: TrainingJob, device: torch.device) -> None:
         self.job, self.device = job, device
         self.splits = Splits(job.data)
 
@@ -38,7 +38,7 @@ class ScheduleRunner:
         job = self.job
         remove_partial_writes(job.checkpoints)
         results = list(job.parents)
-        for number in range(len(results), len(job.schedule.phases)):
+        for number in range(len(results), len(job.phases)):
             folder = job.checkpoints / f"phase{number + 1}"
             if not folder.is_dir():
                 self._run_phase(number, results, folder)
@@ -50,14 +50,14 @@ class ScheduleRunner:
     def seen(self, phases: int) -> list[Document]:
         """What the first phases train on. A document that two of them use counts once."""
         inputs = self._inputs(list)
-        trained = [p for p in self.job.schedule.phases[:phases] if isinstance(p, Train)]
+        trained = [p for p in self.job.phases[:phases] if isinstance(p, Train)]
         documents = (e.document for phase in trained for e in phase.data.examples(inputs))
         return list({document.id: document for document in documents}.values())
 
     def _run_phase(self, number: int, earlier: Sequence[Path], folder: Path) -> None:
-        phase = self.job.schedule.phases[number]
-        log.info("phase %d of %d", number + 1, len(self.job.schedule.phases))
-        seed_everything(self.job.run.seed, number)
+        phase = self.job.phases[number]
+        log.info("phase %d of %d", number + 1, len(self.job.phases))
+        seed_everything(self.job.seed, number)
         model = self._load(earlier[-1]) if earlier else self._new_model()
         checkpoint = folder.with_suffix(".safetensors")
         epochs = []
@@ -77,10 +77,10 @@ class ScheduleRunner:
             return [replace(d, tags=tags) for d, tags in zip(documents, predicted, strict=True)]
 
         examples = phase.data.examples(self._inputs(label))
-        validation = self.splits.part(phase.validation)
+        validation = self.splits.for_seed(phase.validation, self.job.seed)
         if not examples or not any(document.spans for document in validation):
             raise TempnerError(
-                f"{self.job.run.strategy} has no training data, or no entity in {phase.validation}",
+                f"{self.job.name} has no training data, or no entity to stop on",
                 remedy="Widen the periods.",
             )
         log.info("%d training documents", len(examples))
@@ -91,15 +91,11 @@ class ScheduleRunner:
         objective = Objective(model, examples, predict_period=phase.predict_period, seen=seen)
         if number == 0 and self.job.embedding.encoder and objective.data.features is not None:
             model.standardise(objective.data.features)
-        return Trainer(model, objective, validation, self.job.training, (self.job.run.seed, number))
+        return Trainer(model, objective, validation, self.job.training, (self.job.seed, number))
 
     def _inputs(self, label: Labeller) -> PhaseInputs:
-        def part(name: str) -> list[Document]:
-            if self.job.unlabelled and name == self.job.unlabelled.name:
-                return load_corpus(self.job.unlabelled)
-            return self.splits.part(name)
-
-        return PhaseInputs(part, self.splits.unit, self.job.run.seed, label)
+        part = partial(self.splits.for_seed, seed=self.job.seed)
+        return PhaseInputs(part, self.splits.unit, self.job.seed, label)
 
     def _load(self, folder: Path) -> Model:
         return load_model(folder, self.device, self.job.features)
@@ -113,7 +109,7 @@ class ScheduleRunner:
         word_width = 0 if embedding.contextual else _UNPRETRAINED_WORD_WIDTH
         spec = ModelSpec(
             embedding=embedding.name,
-            tags=tag_set(self.splits.types),
+            tags=tag_set(job.types),
             network=job.network,
             characters=embedding.uses_characters,
             word_width=pretrained.vectors.width if pretrained.vectors else word_width,

@@ -1,9 +1,9 @@
 """Digests of a study's inputs, worked out before anything is downloaded or prepared."""
 
-import dataclasses
 import json
 import time
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,8 +14,10 @@ from tempner.corpus.datasets.published import PUBLISHED, missing_data_remedy
 from tempner.study.embeddings import Encoder, FlairModels, Source, is_file_name
 from tempner.study.schema import CorpusSettings
 
-# Raise these whenever the same files would give other documents, splits or embeddings.
+# Raise these whenever the same files would give other documents or embeddings. Reading again
+# retrains nothing by itself, since runs are named by the documents that come out.
 PREPARATION_VERSION = 1
+OWN_FILES_VERSION = 2
 EMBEDDING_VERSION = 1
 
 _REMEMBERED = Path(".snakemake/tempner-hashes")
@@ -31,15 +33,15 @@ def corpus_digest(corpus: CorpusSettings) -> str:
     elif corpus.published:
         content = PUBLISHED[corpus.published].pin
     else:
-        content = _contents(corpus.paths, missing_data_remedy(corpus.format))
+        content = [OWN_FILES_VERSION, _contents(corpus.paths, missing_data_remedy(corpus.format))]
     beside = _contents(options.extra_files(corpus.paths))
-    # Defaults are left out, so that a new option does not retrain every stored study.
+    # Defaults are left out, so that a new option does not rename every stored corpus.
     chosen = options.model_dump(mode="json", exclude_defaults=True)
     return digest([PREPARATION_VERSION, content, beside, chosen])
 
 
 def unlabelled_digest(corpus: CorpusSettings) -> str:
-    return digest([corpus_digest(corpus), _contents(corpus.unlabelled)])
+    return digest([OWN_FILES_VERSION, corpus_digest(corpus), _contents(corpus.unlabelled)])
 
 
 def source_digest(source: Source) -> str:
@@ -54,17 +56,13 @@ def source_digest(source: Source) -> str:
     return digest([EMBEDDING_VERSION, generator, described])
 
 
-def describe(value: object) -> object:
-    """Phases and selections as JSON, with their classes' names."""
-    if dataclasses.is_dataclass(value):
-        fields = {f.name: describe(getattr(value, f.name)) for f in dataclasses.fields(value)}
-        return {type(value).__name__: fields}
-    return [describe(item) for item in value] if isinstance(value, tuple) else value
-
-
-def _contents(paths: Iterable[Path], remedy: str | None = None) -> list[object]:
-    """Names count too: a corpus file's name can date its documents."""
-    return [[path.name, _hashes(path, remedy)] for path in paths]
+def _contents(paths: Sequence[Path], remedy: str | None = None) -> list[object]:
+    """Names count too, since a file's name or its folder's can date its documents."""
+    contents: list[object] = [[path.as_posix(), _hashes(path, remedy)] for path in paths]
+    # Files of one name are told apart by their folders, even one that no path spells out.
+    files = [file for path in paths for file in files_under(path)]
+    uses = Counter(file.name for file in files)
+    return contents + [file.absolute().parent.name for file in files if uses[file.name] > 1]
 
 
 def _hashes(path: Path, remedy: str | None = None) -> dict[str, str]:

@@ -1,18 +1,13 @@
-"""Which tables, figures and other results a plan has, and the runs that each is made from."""
+"""Which tables, figures and other results a plan has, and what each is made from."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from tempner.plan.plan import Plan, Run
-from tempner.splits.splitter import VALIDATION
-from tempner.study.experiments import (
-    CONTROL_OF,
-    CONTROLS,
-    FURTHER_STRATEGIES,
-    PAPER_STRATEGIES,
-    period_run,
-    temporal_run,
-)
-from tempner.study.phases import Train
+from tempner.plan.plan import Plan
+from tempner.predictions.runs import Run, RunSet
+from tempner.study.overview import Overview
+from tempner.study.strategies.catalogue import FURTHER_STRATEGIES, PAPER_STRATEGIES
 
 TABLES = (*(f"table{n}" for n in range(1, 6)), "controls", "further", "paper_comparison")
 ANALYSES = ("runs", "comparisons", "claims", "drift", "errors", "missed_names")
@@ -23,22 +18,61 @@ MODEL = "model"
 
 FILES: dict[str, tuple[str, ...]] = {
     **{name: (f"{name}.csv", f"{name}.md", f"{name}.tex") for name in TABLES},
-    **{name: (f"{name}.csv",) for name in ANALYSES},
-    **{name: (f"{name}.csv", f"{name}.png", f"{name}.pdf") for name in FIGURES},
+    **{name: (f"{name}.csv", f"{name}.tex") for name in ANALYSES},
+    **{name: (f"{name}.csv", f"{name}.png", f"{name}.pdf", f"{name}.tex") for name in FIGURES},
     **{name: (name,) for name in (SUMMARY, MODEL, REPORT)},
 }
 OUTPUT_OF = {file: name for name, files in FILES.items() for file in files}
 
 
-def outputs_of(plan: Plan) -> dict[str, list[Run]]:
-    """Each output that the study can fill, with its runs. The corpus's own outputs have none."""
-    table5, periods, matrix = (
-        plan.runs_named(PAPER_STRATEGIES),
-        plan.runs_of("periods"),
-        plan.runs_of("matrix"),
-    )
-    curves = plan.runs_of("periods", "accumulation")
-    compared = _runs_for(plan, {(e, name) for e, pair in _pairs(plan) for name in pair})
+@dataclass(frozen=True)
+class Output:
+    """All that the rule which writes it is told."""
+
+    name: str
+    root: Path
+    sources: RunSet
+    overview: Overview | None = None
+    """For the report and the model's card."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.root / file for file in FILES[self.name]]
+
+
+def outputs_of(plan: Plan) -> dict[str, Output]:
+    """Each output that the study can fill."""
+    study = plan.study
+    runs = _runs_by_output(plan)
+    sources = {name: plan.run_set(runs[name]) for name in FILES if name in runs}
+
+    def overview(shown: Sequence[str]) -> Overview:
+        own = {name: sources[name] for name in shown if name in sources}
+        return Overview(plan.name, plan.root, study, plan.embeddings, plan.assets_of, own)
+
+    shown = [name for name in sources if name != MODEL or not _model_costs_training(plan)]
+    overviews = {REPORT: overview(shown), MODEL: overview(["comparisons"])}
+    return {
+        name: Output(name, plan.root, own, overviews.get(name)) for name, own in sources.items()
+    }
+
+
+def files_of(plan: Plan) -> list[str]:
+    """What a whole run of the study builds."""
+    names = [name for name in outputs_of(plan) if name != MODEL or not _model_costs_training(plan)]
+    return [file for name in names for file in FILES[name]]
+
+
+def _model_costs_training(plan: Plan) -> bool:
+    return not {run.folder for run in plan.spare_runs} <= {run.folder for run in plan.runs}
+
+
+def _runs_by_output(plan: Plan) -> dict[str, list[Run]]:
+    """The corpus's own outputs have none."""
+    table5 = [r for r in plan.runs if r.role == "strategy" and r.strategy in PAPER_STRATEGIES]
+    periods, matrix = plan.runs_of("periods"), plan.runs_of("matrix")
+    compared = plan.runs_of("base", "strategies", "controls", *FURTHER_STRATEGIES)
+    any_comparison = any(run.strategy != "base" for run in compared)
     several_periods = len(plan.study.train_periods) > 1
     from_runs = {
         "runs": plan.runs,
@@ -50,12 +84,12 @@ def outputs_of(plan: Plan) -> dict[str, list[Run]]:
         "figure2": plan.runs_of("accumulation"),
         "controls": plan.runs_of("controls"),
         "further": plan.runs_of(*FURTHER_STRATEGIES),
-        "comparisons": table5 + compared if compared else [],
+        "comparisons": compared if any_comparison else [],
         "matrix": matrix,
         "drift": matrix,
         "errors": periods,
-        "missed_names": _runs_for(plan, set(reference_strategies(plan).items())),
-        MODEL: deployable_runs(plan),
+        "missed_names": _quoted_runs(plan),
+        MODEL: compared or plan.spare_runs,
         REPORT: plan.runs,
     }
     outputs = {name: runs for name, runs in from_runs.items() if runs}
@@ -63,63 +97,15 @@ def outputs_of(plan: Plan) -> dict[str, list[Run]]:
     if plan.study.test_period.dated:
         outputs |= {name: [] for name in ("table1", "figure3", "figure4", "figure5")}
     if several_periods:
-        outputs["claims"] = table5 + curves
+        outputs["claims"] = table5 + plan.runs_of("periods", "accumulation")
     if plan.study.corpus.format == "ttc":
         outputs["paper_comparison"] = table5 + periods
-    return {name: outputs[name] for name in FILES if name in outputs}
+    return outputs
 
 
-def files_of(plan: Plan) -> list[str]:
-    return [file for name in outputs_of(plan) for file in FILES[name]]
-
-
-def strategies_of(plan: Plan, embedding: str) -> list[str]:
-    return list(dict.fromkeys(run.strategy for run in plan.runs if run.embedding == embedding))
-
-
-def deployable_runs(plan: Plan) -> list[Run]:
-    """One run per folder, among those whose validation scores can be compared."""
-    by_folder: dict[Path, Run] = {}
-    for run in plan.runs:
-        phases = plan.jobs[run.folder].schedule.phases
-        if all(phase.validation == VALIDATION for phase in phases if isinstance(phase, Train)):
-            by_folder.setdefault(run.folder, run)
-    return list(by_folder.values())
-
-
-def reference_strategies(plan: Plan) -> dict[str, str]:
+def _quoted_runs(plan: Plan) -> list[Run]:
     """Per embedding, the model whose mistakes are quoted: base, or else the latest period's."""
-    preferred = ("base", period_run(plan.study.train_periods[-1]))
-    return {
-        embedding: name
-        for embedding in plan.embeddings
-        for name in reversed(preferred)
-        if name in strategies_of(plan, embedding)
-    }
-
-
-def families_of(plan: Plan, embedding: str, paper_best: str) -> dict[str, list[tuple[str, str]]]:
-    """The (strategy, baseline) pairs that are tested, in the families that Holm's method joins."""
-    further = [(name, baseline) for name in FURTHER_STRATEGIES for baseline in ("base", paper_best)]
-    if not plan.unlabelled:
-        further.append(("self_labelling", temporal_run(len(plan.study.train_periods) - 1)))
-    families = {
-        "paper": [(name, "base") for name in PAPER_STRATEGIES if name != "base"],
-        "controls": [*((name, "base") for name in CONTROLS), *CONTROL_OF.items()],
-        "further": list(dict.fromkeys(further)),
-    }
-    trained = set(strategies_of(plan, embedding))
-    return {name: [p for p in pairs if set(p) <= trained] for name, pairs in families.items()}
-
-
-def _pairs(plan: Plan) -> list[tuple[str, tuple[str, str]]]:
-    return [
-        (embedding, pair)
-        for embedding in plan.embeddings
-        for pairs in families_of(plan, embedding, "base").values()
-        for pair in pairs
-    ]
-
-
-def _runs_for(plan: Plan, wanted: set[tuple[str, str]]) -> list[Run]:
-    return [run for run in plan.runs if (run.embedding, run.strategy) in wanted]
+    base = [run for run in plan.runs if (run.role, run.strategy) == ("strategy", "base")]
+    latest = [run for run in plan.runs_of("periods") if run.period == plan.study.train_periods[-1]]
+    with_base = {run.embedding for run in base}
+    return base + [run for run in latest if run.embedding not in with_base]

@@ -1,132 +1,121 @@
-"""The plan: a study's settings turned into digest-named folders and training jobs."""
+"""The plan: a study's settings turned into named runs and their jobs. Planning writes nothing."""
 
 import json
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tempner import __version__
 from tempner.core.errors import TempnerError
 from tempner.core.files import digest
-from tempner.plan import fingerprints
-from tempner.splits.splitter import train_part
+from tempner.plan.data import DataSource
+from tempner.plan.experiments import SCHEDULES, Schedule
+from tempner.plan.fingerprints import source_digest
+from tempner.plan.finished import StoredRun, stored_runs
+from tempner.plan.names import define_run, names_in
+from tempner.predictions.runs import Run, RunSet, predictions_file
+from tempner.splits.storage import Summary
 from tempner.study.embeddings import Embedding, Kind, Source, frozen_model
-from tempner.study.experiments import EXPERIMENTS, NEED_ONE_PERIOD, Schedule
+from tempner.study.experiments import NEED_ONE_PERIOD
+from tempner.study.jobs import ScoringJob, TrainingJob
 from tempner.study.loading import CONFIG_FILE, load_embeddings, load_study, selected_config
-from tempner.study.phases import Average, Timeline
-from tempner.study.recipes import RECIPE_VERSION, Network, Training, resolve
+from tempner.study.phases import Phases, Train
+from tempner.study.recipes import resolve
 from tempner.study.schema import Study
 
 RESULTS = Path("results")
 SELECTION_FILE = RESULTS / ".selected"
-"""Names the study whose files are repeated at the top of `results/`."""
+"""Names the study that was run last."""
 PLAN_JSON = "plan.json"
-
-
-@dataclass(frozen=True)
-class Run:
-    """A row of `runs.csv`. Runs with equal schedules share one folder."""
-
-    strategy: str
-    embedding: str
-    seed: int
-    folder: Path
-
-
-@dataclass(frozen=True)
-class Job:
-    """All that one training job needs."""
-
-    run: Run
-    schedule: Schedule
-    parents: tuple[Path, ...]
-    """The runs that end each of the schedule's first phases, which are not trained again."""
-    embedding: Embedding
-    network: Network
-    training: Training
-    twitter: bool
-    synthetic: bool
-    data: Path
-    unlabelled: Path | None
-    assets: dict[Kind, Path]
-    features: Path | None
-    checkpoints: Path
-
-    @property
-    def inputs(self) -> list[Path]:
-        """The prepared folders that it reads, each with a `manifest.json`."""
-        folders = [self.data, self.unlabelled, *self.assets.values(), self.features]
-        return [folder for folder in folders if folder]
 
 
 class Plan:
     """Paths are relative to the folder that the study runs in."""
 
-    def __init__(self, name: str, study: Study) -> None:
+    def __init__(self, name: str, study: Study, *, download: bool = True) -> None:
+        """Without `download`, the runs of a corpus that is not here yet get provisional names."""
         self.name, self.study = name, study
         self.root = RESULTS / name
         self.embeddings = {embedding.name: embedding for embedding in load_embeddings(study)}
-        self.corpus = self.root / "corpus" / fingerprints.corpus_digest(study.corpus)
-        splits = study.split_settings.model_dump(mode="json")
-        self.data = self.root / "data" / digest([self.corpus.name, splits])
-        self.unlabelled: Path | None = None
-        if study.corpus.unlabelled:
-            self.unlabelled = self.root / "corpus" / _unlabelled_name(study)
+        self._check_experiments()
         self.assets: dict[Path, Source] = {}
+        self.assets_of = {name: self._add_assets(e) for name, e in self.embeddings.items()}
+        self.source = DataSource.of(study, self.root)
+        self.corpus, self.data = self.source.corpus.folder, self.source.folder
+        self.unlabelled = self.source.unlabelled.folder if self.source.unlabelled else None
+        self.summary = self.source.summary(download=download)
+        self.parts: dict[str, Summary] = self.summary["parts"] if self.summary else {}
+
+        self.stored = stored_runs(self.root)
+        self._stored = {(r.folder.parent.name, digest(r.definition)): r for r in self.stored}
+        self.finished: dict[Path, StoredRun] = {}
         self.features: dict[Path, Path] = {}
         """Each feature cache, and the frozen model that fills it."""
-        self.jobs: dict[Path, Job] = {}
-        self.runs: list[Run] = []
-        timeline = Timeline(
-            tuple(map(train_part, study.train_periods)),
-            self.unlabelled.name if self.unlabelled else None,
-            study.strategy_settings,
-        )
-        self._experiments = {n: make(timeline, study.periods) for n, make in EXPERIMENTS.items()}
-        self._owners: dict[Schedule, str] = {}
-        for schedules in self._experiments.values():
-            for run_name, schedule in schedules.items():
-                self._owners.setdefault(schedule, run_name)
-        for embedding in self.embeddings.values():
-            self._add_runs(embedding)
+        self.jobs: dict[Path, TrainingJob] = {}
+        self.scoring: dict[Path, ScoringJob] = {}
+        self._folders: dict[tuple[str, str], Path] = {}
+        self._schedules = {name: make(study) for name, make in SCHEDULES.items()}
+        self._owners: dict[Phases, Schedule] = {}
+        for schedules in self._schedules.values():
+            for schedule in schedules:
+                self._owners.setdefault(schedule.phases, schedule)
+
+        chosen = [self._add_seeds(s, e) for e in self.embeddings for s in self._chosen(e)]
+        [base] = self._schedules["base"]
+        pooled = [] if self._has_strategy() else [self._add_seeds(base, e) for e in self.embeddings]
+        self.runs = [self._run(*planned) for seeds in chosen for planned in seeds]
+        self.spare_runs = [self._run(*planned) for seeds in pooled for planned in seeds]
+        """Base, in a study of ablations alone. It is trained only if the model is asked for."""
 
     @property
     def outside_assets(self) -> list[Path]:
         """Those that are downloaded or read from the user's files, and so can be at fault."""
         return [f for f, source in self.assets.items() if not getattr(source, "generated", None)]
 
-    def embeddings_with(self, *experiments: str) -> list[str]:
-        """The embeddings that run at least one of these experiments."""
-        chosen = self.study.experiments_for
-        return [name for name in self.embeddings if set(experiments) & set(chosen(name))]
+    @property
+    def new_period_note(self) -> str | None:
+        if not (self.study.corpus.paths and self.summary and self.summary["later"]["documents"]):
+            return None
+        later = self.summary["later"]
+        return (
+            f"a new period is there: {later['documents']:,} documents, up to {later['until']}, are "
+            "later than the test period and go unused. `tempner init --update` moves the periods "
+            "on."
+        )
 
     def runs_of(self, *experiments: str) -> list[Run]:
         wanted = {
-            (run_name, embedding)
-            for experiment in experiments
-            for embedding in self.embeddings_with(experiment)
-            for run_name in self._experiments[experiment]
+            (schedule.name, embedding)
+            for embedding in self.embeddings
+            for experiment in set(experiments) & set(self.study.experiments_for(embedding))
+            for schedule in self._schedules[experiment]
         }
-        return [run for run in self.runs if (run.strategy, run.embedding) in wanted]
+        return [run for run in self.runs if (run.name, run.embedding) in wanted]
 
-    def runs_named(self, names: Collection[str]) -> list[Run]:
-        return [run for run in self.runs if run.strategy in names]
+    def run_set(self, runs: Sequence[Run]) -> RunSet:
+        study = self.study
+        return RunSet(
+            tuple(runs), study.periods, self.data, self.corpus, study.synthetic, study.tolerate
+        )
+
+    def is_scored(self, folder: Path) -> bool:
+        """Whether a run is trained, and scored on the study's present text."""
+        return self._stored_predictions(folder) is not None
 
     def to_json(self) -> str:
-        """Changes whenever any table could: tables depend on the file that holds it."""
         described = {
             "tempner": __version__,
             "name": self.name,
             "study": self.study.model_dump(mode="json"),
             "embeddings": [e.model_dump(mode="json") for e in self.embeddings.values()],
             "data": self.data.name,
-            "runs": [f"{run.strategy} {run.folder.as_posix()}" for run in self.runs],
+            "runs": [f"{run.name} {run.folder.as_posix()}" for run in self.runs],
         }
         return json.dumps(described, indent=1, ensure_ascii=False) + "\n"
 
-    def _add_runs(self, embedding: Embedding) -> None:
-        chosen = self.study.experiments_for(embedding.name)
+    def _check_experiments(self) -> None:
+        chosen = (name for e in self.embeddings for name in self.study.experiments_for(e))
         too_much = [name for name in chosen if name not in NEED_ONE_PERIOD]
         if too_much and len(self.study.train_periods) < 2:
             raise TempnerError(
@@ -134,78 +123,128 @@ class Plan:
                 where=f"study {self.name}",
                 remedy="Add periods, or set `experiments: [base]`.",
             )
+
+    def _add_assets(self, embedding: Embedding) -> dict[Kind, Path]:
         assets: dict[Kind, Path] = {}
         for kind, source in embedding.sources.items():
-            assets[kind] = self.root / "embeddings" / f"{kind}-{fingerprints.source_digest(source)}"
+            assets[kind] = self.root / "embeddings" / f"{kind}-{source_digest(source)}"
             self.assets[assets[kind]] = source
-        schedules: dict[str, Schedule] = {}
-        for name, experiment in self._experiments.items():
-            schedules |= experiment if name in chosen else {}
-        for name, schedule in schedules.items():
-            for seed in self.study.seeds:
-                folder = self._add_job(schedule, embedding, assets, seed)
-                self.runs.append(Run(name, embedding.name, seed, folder))
+        return assets
 
-    def _add_job(
-        self, schedule: Schedule, embedding: Embedding, assets: dict[Kind, Path], seed: int
-    ) -> Path:
-        study, name = self.study, self._owners[schedule]
+    def _chosen(self, embedding: str) -> list[Schedule]:
+        experiments = self.study.experiments_for(embedding)
+        wanted = (s for name, own in self._schedules.items() if name in experiments for s in own)
+        return list({schedule.name: schedule for schedule in wanted}.values())
+
+    def _has_strategy(self) -> bool:
+        return any(s.role == "strategy" for e in self.embeddings for s in self._chosen(e))
+
+    def _add_seeds(self, schedule: Schedule, name: str) -> list[tuple[Schedule, Path]]:
+        embedding = self.embeddings[name]
+        return [(schedule, self._add_job(schedule, embedding, seed)) for seed in self.study.seeds]
+
+    def _add_job(self, schedule: Schedule, embedding: Embedding, seed: int) -> Path:
+        folder = self._add_training(schedule.phases, embedding, seed)
+        new = ScoringJob(folder, self.data, schedule.test, (), self.jobs[folder].features)
+        scoring = self.scoring.get(folder, new)
+        parts = dict.fromkeys((*scoring.parts, schedule.test, *schedule.also_scored_on))
+        self.scoring[folder] = replace(scoring, parts=tuple(parts))
+        return folder
+
+    def _add_training(self, phases: Phases, embedding: Embedding, seed: int) -> Path:
+        study, assets = self.study, self.assets_of[embedding.name]
         network, training = resolve(study.recipe, embedding, study.network, study.training)
-        tuned = embedding.tunes_encoder
-        phases = fingerprints.describe(schedule)
-        key = digest(
-            [
-                RECIPE_VERSION,
-                self.data.name,
-                [[folder.name for folder in assets.values()], embedding.uses_characters, tuned],
-                # Defaults are left out, so that a new setting does not retrain stored studies.
-                [settings.model_dump(exclude_defaults=True) for settings in (network, training)],
-                seed,
-                phases,
-            ]
+        definition = define_run(
+            phases,
+            self.parts,
+            assets=[folder.name for folder in assets.values()],
+            characters=embedding.uses_characters,
+            tuned_encoder=embedding.tunes_encoder,
+            twitter=study.corpus.twitter,
+            network=network,
+            training=training,
+            seed=seed,
         )
-        folder = self.root / "runs" / name / embedding.name / f"seed{seed}-{key}"
-        if folder in self.jobs:
-            return folder
+        key = embedding.name, digest(definition)
+        if key in self._folders:
+            return self._folders[key]
+        name = self._owners[phases].name
+        folder = self.root / "runs" / name / embedding.name / f"seed{seed}-{key[1]}"
+        if stored := self._stored.get(key):
+            folder = stored.folder
+            self.finished[folder] = stored
+        self._folders[key] = folder
+
         parents = []
-        for length in range(1, len(schedule.phases)):
-            start = Schedule(schedule.phases[:length])
-            if start not in self._owners:
+        for start in (phases[:length] for length in range(1, len(phases))):
+            if start not in self._owners or self._types(start) != self._types(phases):
                 break
-            parents.append(self._add_job(start, embedding, assets, seed))
-        assert Average() not in schedule.phases[len(parents) + 1 :], "averaged phases must be runs"
+            parents.append(self._add_job(self._owners[start], embedding, seed))
         features = None
-        if frozen := frozen_model(assets, tuned_encoder=tuned):
+        if frozen := frozen_model(assets, tuned_encoder=embedding.tunes_encoder):
             features = self.root / "features" / f"{frozen.name}-{self.corpus.name}"
             self.features[features] = frozen
-        reads_unlabelled = self.unlabelled and self.unlabelled.name in json.dumps(phases)
-        self.jobs[folder] = Job(
-            run=Run(name, embedding.name, seed, folder),
-            schedule=schedule,
+        self.jobs[folder] = TrainingJob(
+            name=name,
+            seed=seed,
+            folder=folder,
+            definition=definition,
+            phases=phases,
             parents=tuple(parents),
+            types=self._types(phases),
             embedding=embedding,
             network=network,
             training=training,
             twitter=study.corpus.twitter,
             synthetic=study.synthetic,
             data=self.data,
-            unlabelled=self.unlabelled if reads_unlabelled else None,
             assets=assets,
             features=features,
             checkpoints=self.root / "checkpoints" / f"{name}-{embedding.name}-{folder.name}",
         )
+        if stored:
+            stored.check_embedding(self.jobs[folder])
         return folder
 
+    def _types(self, phases: Phases) -> tuple[str, ...]:
+        """Of its own parts alone, so that a type which a later period brings changes nothing."""
+        parts = (self.parts[name] for name in set(names_in(phases)) if name in self.parts)
+        return tuple(sorted({name for part in parts for name in part["types"]}))
 
-def _unlabelled_name(study: Study) -> str:
-    return f"unlabelled-{fingerprints.unlabelled_digest(study.corpus)}"
+    def _stored_predictions(self, folder: Path) -> dict[str, Path] | None:
+        stored = self.finished.get(folder)
+        return stored.predictions(self.scoring[folder], self.parts) if stored else None
+
+    def _run(self, schedule: Schedule, folder: Path) -> Run:
+        job, first = self.jobs[folder], schedule.phases[0]
+        assert isinstance(first, Train)
+        predictions = self._stored_predictions(folder) or {
+            part: predictions_file(folder, part, self.parts[part]["texts"])
+            for part in self.scoring[folder].parts
+            if self.parts
+        }
+        return Run(
+            name=schedule.name,
+            label=schedule.label,
+            role=schedule.role,
+            embedding=job.embedding.name,
+            contextual=job.embedding.contextual,
+            seed=job.seed,
+            folder=folder,
+            training=first.data.parts,
+            test=schedule.test,
+            predictions=predictions,
+            strategy=schedule.strategy,
+            period=schedule.period,
+            periods=schedule.periods,
+        )
 
 
-def load_plan(config: Mapping[str, Any] | None = None) -> Plan:
+def load_plan(config: Mapping[str, Any] | None = None, *, download: bool = True) -> Plan:
     """The plan for `config/config.yaml`, under any `--config` values."""
     overrides = selected_config() | dict(config or {})
     overrides.pop("compute", None)  # Where jobs run is no part of a study, nor of any digest.
     if "study" not in overrides:
         raise TempnerError("it names no study", where=CONFIG_FILE, remedy="Add `study:`.")
     name = str(overrides.pop("study"))
-    return Plan(name, load_study(name, overrides))
+    return Plan(name, load_study(name, overrides), download=download)

@@ -12,13 +12,11 @@ from tempner.analysis.mentions import names_in, recall_by_novelty
 from tempner.analysis.mistakes import MissedName, mean_outcomes, missed_names
 from tempner.analysis.published import PAPER_TABLES
 from tempner.analysis.results import Results
-from tempner.plan.outputs import outputs_of, reference_strategies
 from tempner.report import wording
 from tempner.report.corpus_tables import table2
 from tempner.report.score_tables import table3, table4, table5
 from tempner.report.table import Table
 from tempner.splits.splitter import TEST, train_part
-from tempner.study.experiments import period_run
 
 MOST_MISSED = 25
 _P_VALUES = {"p": ".3g", "p_holm": ".3g"}
@@ -32,7 +30,7 @@ def comparisons_table(results: Results) -> Table:
         "test would find four times in five."
     )
     frame = pd.DataFrame(compare_strategies(results))
-    return Table("Comparisons", caption, frame, formats=_P_VALUES)
+    return Table("Comparisons", caption, frame, formats=_P_VALUES, labels=wording.labels(results))
 
 
 def claims_table(results: Results) -> Table:
@@ -61,9 +59,9 @@ def drift_table(results: Results) -> Table:
 
 def errors_table(results: Results) -> Table:
     documents, rows = results.splits.part(TEST), []
-    for embedding in results.plan.embeddings_with("periods"):
-        for period in results.study.train_periods:
-            seeds = results.predictions(period_run(period), embedding)
+    for embedding in results.embeddings("period"):
+        for period in results.train_periods:
+            seeds = results.predictions(results.seeds(embedding, role="period", period=period))
             known = names_in(results.splits.part(train_part(period)))
             row: dict[str, object] = {"embedding": embedding, "train_period": period.name}
             row |= mean_outcomes(documents, seeds)
@@ -73,34 +71,37 @@ def errors_table(results: Results) -> Table:
                 row[f"{name}_recall"] = recall.per_seed.mean() if row[name] else np.nan
             rows.append(row)
     caption = (
-        f"What became of the entities of {wording.test_set(results.study)}, "
-        f"{wording.over_seeds(results.study)}, by training period. A spurious prediction touches "
+        f"What became of the entities of {wording.test_set(results)}, "
+        f"{wording.over_seeds(results)}, by training period. A spurious prediction touches "
         "no true entity. A name is seen if the model's training data has it as a mention."
     )
     return Table("Errors by period", caption, pd.DataFrame(rows))
 
 
 def missed_names_table(results: Results) -> Table:
-    part, periods, rows = results.splits.part, results.study.train_periods, []
-    for embedding, strategy in reference_strategies(results.plan).items():
-        trained_on = periods if strategy == "base" else periods[-1:]
-        known = names_in([d for period in trained_on for d in part(train_part(period))])
-        missed = missed_names(part(TEST), results.predictions(strategy, embedding), known)
-        rows += [(embedding, strategy, *name) for name in missed[:MOST_MISSED]]
+    splits, rows = results.splits, []
+    for embedding in results.embeddings():
+        runs = results.seeds(embedding)
+        known = names_in(
+            [d for part in runs[0].training for d in splits.for_seed(part, runs[0].seed)]
+        )
+        missed = missed_names(splits.part(TEST), results.predictions(runs), known)
+        rows += [(embedding, runs[0].name, *name) for name in missed[:MOST_MISSED]]
     frame = pd.DataFrame(rows, columns=["embedding", "strategy", *MissedName._fields])
     caption = (
         "Test names that the training data lacks, by how many of their mentions were not found "
-        f"with the right span and type, {wording.over_seeds(results.study)}."
+        f"with the right span and type, {wording.over_seeds(results)}."
     )
-    return Table("New names missed most", caption, frame)
+    return Table("New names missed most", caption, frame, labels=wording.labels(results))
 
 
 def paper_comparison(results: Results) -> Table:
     makers = {"table2": table2, "table3": table3, "table4": table4, "table5": table5}
-    available, rows = outputs_of(results.plan), []
+    roles = {"table3": "period", "table4": "period", "table5": "strategy"}
+    rows = []
     for name, (columns, published) in PAPER_TABLES.items():
         ours = {}
-        if name in available:
+        if name not in roles or any(run.role == roles[name] for run in results.runs):
             table = makers[name](results).frame
             ours = table.set_index(table.columns[0]).to_dict("index")
         rows += [

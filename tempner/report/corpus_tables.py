@@ -15,7 +15,7 @@ from tempner.splits.splitter import train_part, whole_part
 
 
 def table1(results: Results) -> Table:
-    documents = load_corpus(results.plan.corpus)
+    documents = load_corpus(results.corpus)
     years = Counter(document.date[:4] if document.date else "undated" for document in documents)
     frame = pd.DataFrame(sorted(years.items()), columns=["year", "documents"])
     caption = "Documents (tweets or sentences) of the whole corpus, by calendar year."
@@ -25,7 +25,7 @@ def table1(results: Results) -> Table:
 def table2(results: Results) -> Table:
     types = results.splits.types
     rows = []
-    for period in results.study.periods:
+    for period in results.periods:
         counts = _type_counts(results, period)
         rows.append([period.name, *(counts[name] for name in types), counts.total()])
     frame = pd.DataFrame(rows, columns=["period", *types, "total"])
@@ -34,7 +34,7 @@ def table2(results: Results) -> Table:
 
 def type_shares(results: Results) -> Table:
     rows = []
-    for period in results.study.periods:
+    for period in results.periods:
         counts = _type_counts(results, period)
         for name in results.splits.types:
             share = 100 * counts[name] / counts.total() if counts else np.nan
@@ -44,10 +44,10 @@ def type_shares(results: Results) -> Table:
 
 
 def mention_overlap(results: Results) -> Table:
-    test_period, part = results.study.test_period, results.splits.part
+    test_period, part = results.test_period, results.splits.part
     test = names_in(part(whole_part(test_period)))
     rows = []
-    for period in results.study.train_periods:
+    for period in results.train_periods:
         known = names_in(part(train_part(period)))
         folded = ({name.casefold() for name in names} for names in (known, test))
         rows.append((period.name, *_shared(known, test), _shared(*folded)[0]))
@@ -60,11 +60,11 @@ def mention_overlap(results: Results) -> Table:
 
 
 def overlap_by_type(results: Results) -> Table:
-    test_period, part = results.study.test_period, results.splits.part
+    test_period, part = results.test_period, results.splits.part
     test = {name: names_in(part(whole_part(test_period)), name) for name in results.splits.types}
     rows = [
         (period.name, name, *_shared(names_in(part(train_part(period)), name), test[name]))
-        for period in results.study.train_periods
+        for period in results.train_periods
         for name in test
     ]
     frame = pd.DataFrame(rows, columns=["train_period", "type", "overlap", "shared", "test_names"])

@@ -10,27 +10,26 @@ from tempner.report import wording
 from tempner.report.table import Table
 from tempner.splits.sampling import size_of
 from tempner.splits.splitter import train_part
-from tempner.study.experiments import period_run, random_run, temporal_run
 
 
 def period_curve(results: Results) -> Table:
     frame = pd.DataFrame(
         {"embedding": embedding, "train_period": period.name}
-        | _summary(results.per_seed(period_run(period), embedding))
-        for embedding in results.plan.embeddings_with("periods")
-        for period in results.study.train_periods
+        | _summary(results.per_seed(results.seeds(embedding, role="period", period=period)))
+        for embedding in results.embeddings("period")
+        for period in results.train_periods
     )
     return Table("Figure 1", _caption(results, "models trained on one period each"), frame)
 
 
 def accumulation_curves(results: Results) -> Table:
     splits = results.splits
-    sizes = [size_of(splits.part(train_part(p)), splits.unit) for p in results.study.train_periods]
+    sizes = [size_of(splits.part(train_part(p)), splits.unit) for p in results.train_periods]
     frame = pd.DataFrame(
         {"embedding": embedding, "order": order, "periods": k, "size": size, "unit": splits.unit}
-        | _summary(results.per_seed(run_name(k), embedding))
-        for embedding in results.plan.embeddings_with("accumulation")
-        for order, run_name in (("random", random_run), ("temporal", temporal_run))
+        | _summary(results.per_seed(results.seeds(embedding, role=order, periods=k)))
+        for embedding in results.embeddings("random")
+        for order in ("random", "temporal")
         for k, size in enumerate(np.cumsum(sizes), start=1)
     )
     what = "training data added from the oldest period on, or drawn at random from all periods"
@@ -38,8 +37,8 @@ def accumulation_curves(results: Results) -> Table:
 
 
 def matrix_cells(results: Results) -> Table:
-    periods = list(enumerate(results.study.periods))
-    matrices = {name: f1_matrix(results, name) for name in results.plan.embeddings_with("matrix")}
+    periods = list(enumerate(results.periods))
+    matrices = {name: f1_matrix(results, name) for name in results.embeddings("matrix")}
     frame = pd.DataFrame(
         {"embedding": embedding, "train_period": trained.name, "test_period": tested.name}
         | _summary(matrix[:, i, j])
@@ -48,7 +47,7 @@ def matrix_cells(results: Results) -> Table:
         for j, tested in periods
     )
     caption = (
-        f"F1 of each period's model on every period, {wording.over_seeds(results.study)}. "
+        f"F1 of each period's model on every period, {wording.over_seeds(results)}. "
         "The outlined diagonal is scored on held-out documents."
     )
     return Table("Matrix", caption, frame)
@@ -65,6 +64,6 @@ def _summary(per_seed: Floats) -> dict[str, object]:
 
 
 def _caption(results: Results, what: str) -> str:
-    study = results.study
-    bars = " Bars show one standard deviation over seeds." if len(study.seeds) > 1 else ""
-    return f"F1 on {wording.test_set(study)}, {wording.over_seeds(study)}, for {what}.{bars}"
+    several = len({run.seed for run in results.runs}) > 1
+    bars = " Bars show one standard deviation over seeds." if several else ""
+    return f"F1 on {wording.test_set(results)}, {wording.over_seeds(results)}, for {what}.{bars}"

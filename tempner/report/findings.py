@@ -9,7 +9,7 @@ import pandas as pd
 from tempner.analysis.results import Results
 from tempner.analysis.selection import against_pooling
 from tempner.core.periods import in_prose
-from tempner.plan.plan import Run
+from tempner.predictions.runs import Run
 from tempner.report.table import Table
 from tempner.report.wording import counted, label_of, listed
 
@@ -37,10 +37,10 @@ def findings(
 
 def deployment(results: Results, chosen: Run) -> Iterator[str]:
     metrics = results.metrics(chosen)
-    seeds = results.per_seed(chosen.strategy, chosen.embedding)
+    seeds = results.per_seed(results.seeds(chosen.embedding, name=chosen.name))
     mean = f" (mean over seeds {seeds.mean():.2f})" if len(seeds) > 1 else ""
     yield (
-        f"The best model on validation is {label_of(chosen.strategy)} with {chosen.embedding}, "
+        f"The best model on validation is {chosen.label} with {chosen.embedding}, "
         f"seed {chosen.seed}: validation F1 {metrics['validation_f1']:.2f}, test F1 "
         f"{metrics['f1']:.2f}{mean}. The test set had no part in the choice."
     )

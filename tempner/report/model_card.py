@@ -3,17 +3,18 @@
 import pandas as pd
 
 from tempner.analysis.results import Results
-from tempner.plan.plan import Run
+from tempner.predictions.runs import Run
 from tempner.report import wording
 from tempner.report.findings import deployment
 from tempner.report.provenance import describe_source
 from tempner.report.table import Table, escape_markdown, to_markdown
 from tempner.report.templating import render_template
+from tempner.study.overview import Overview
+from tempner.study.strategies.catalogue import STRATEGY_TEXTS
 
 
-def model_card(results: Results, chosen: Run) -> str:
-    plan, metrics = results.plan, results.metrics(chosen)
-    job = plan.jobs[chosen.folder]
+def model_card(overview: Overview, results: Results, chosen: Run) -> str:
+    metrics, assets = results.metrics(chosen), overview.assets[chosen.embedding]
     by_type = pd.DataFrame(
         [
             (name, scores["precision"], scores["recall"], scores["f1"], scores["gold"])
@@ -21,18 +22,18 @@ def model_card(results: Results, chosen: Run) -> str:
         ],
         columns=["type", "precision", "recall", "F1", "entities"],
     )
-    caption = f"This one model on {wording.test_set(plan.study)}."
+    caption = f"This one model on {wording.test_set(results)}."
     return render_template(
         "model_card.md",
         md=escape_markdown,
-        plan=plan,
+        overview=overview,
         chosen=chosen,
         metrics=metrics,
         types=results.splits.types,
-        method=wording.STRATEGY_TEXTS.get(chosen.strategy),
-        embedding=job.embedding,
-        sources={kind: describe_source(folder) for kind, folder in job.assets.items()},
+        method=STRATEGY_TEXTS.get(chosen.name),
+        embedding=overview.embeddings[chosen.embedding],
+        sources={kind: describe_source(folder) for kind, folder in assets.items()},
         sentences=list(deployment(results, chosen)),
         scores=to_markdown(Table("Scores", caption, by_type)),
-        synthetic=wording.SYNTHETIC if plan.study.synthetic else None,
+        synthetic=wording.SYNTHETIC if results.synthetic else None,
     )

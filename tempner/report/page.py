@@ -8,13 +8,15 @@ import yaml
 from tempner.analysis.results import Results
 from tempner.analysis.selection import choose_model
 from tempner.core.periods import in_prose
-from tempner.plan.outputs import FIGURES, MODEL, outputs_of
 from tempner.report import wording
 from tempner.report.catalogue import TABLE_MAKERS
+from tempner.report.figures import PLOTS
 from tempner.report.findings import findings
 from tempner.report.provenance import data_tables, data_warnings, provenance
 from tempner.report.table import Table, display_rows
 from tempner.report.templating import render_template
+from tempner.study.overview import Overview
+from tempner.study.strategies.catalogue import STRATEGY_TEXTS
 
 _SECTIONS = {
     "Strategies": ("table5", "controls", "further", "comparisons"),
@@ -30,35 +32,34 @@ _NOT_SHOWN = {
 }
 
 
-def render_report(results: Results) -> str:
-    plan = results.plan
-    available = outputs_of(plan)
-    tables = {name: make(results) for name, make in TABLE_MAKERS.items() if name in available}
-    chosen = choose_model(plan) if MODEL in available else None
+def render_report(overview: Overview, results: Results) -> str:
+    own = {name: Results.of(sources) for name, sources in overview.outputs.items()}
+    tables = {name: make(own[name]) for name, make in TABLE_MAKERS.items() if name in own}
+    chosen = choose_model(own["model"]) if "model" in own else None
     sections = {
         title: [name for name in names if name in tables] for title, names in _SECTIONS.items()
     }
-    trained = dict.fromkeys(run.strategy for run in plan.runs)
-    settings = plan.study.model_dump(mode="json", exclude_unset=True)
+    trained = dict.fromkeys(run.strategy for run in results.runs)
+    settings = overview.study.model_dump(mode="json", exclude_unset=True)
     return render_template(
         "report.html",
-        plan=plan,
-        names=list(plan.embeddings),
-        synthetic=wording.SYNTHETIC if plan.study.synthetic else None,
-        over_seeds=wording.over_seeds(plan.study),
-        train_periods=wording.listed([in_prose(p.name) for p in plan.study.train_periods]),
-        findings=findings(results, tables, chosen),
-        warnings=data_warnings(results),
-        methods=[text for name, text in wording.STRATEGY_TEXTS.items() if name in trained],
+        overview=overview,
+        names=list(overview.embeddings),
+        synthetic=wording.SYNTHETIC if overview.study.synthetic else None,
+        over_seeds=wording.over_seeds(results),
+        train_periods=wording.listed([in_prose(p.name) for p in overview.study.train_periods]),
+        findings=findings(own.get("model", results), tables, chosen),
+        warnings=data_warnings(overview, results),
+        methods=[text for name, text in STRATEGY_TEXTS.items() if name in trained],
         sections={title: names for title, names in sections.items() if names},
         tables={name: _for_the_page(name, table) for name, table in tables.items()},
         images={
-            name: base64.b64encode((plan.root / f"{name}.png").read_bytes()).decode()
-            for name in FIGURES
+            name: base64.b64encode((overview.root / f"{name}.png").read_bytes()).decode()
+            for name in PLOTS
             if name in tables
         },
         data_tables=data_tables(results),
-        provenance=provenance(results),
+        provenance=provenance(overview, results),
         settings=yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
         rows_of=display_rows,
     )

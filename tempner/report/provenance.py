@@ -11,6 +11,7 @@ from tempner.corpus.stored import load_corpus
 from tempner.report.table import Table
 from tempner.splits.splitter import TEST, VALIDATION, train_part
 from tempner.study.checking import check_study
+from tempner.study.overview import Overview
 
 
 def describe_source(asset: Path) -> str:
@@ -18,15 +19,15 @@ def describe_source(asset: Path) -> str:
     return "; ".join(f"{key} {value}" for key, value in source.items())
 
 
-def data_warnings(results: Results) -> list[dict[str, Any]]:
-    check = check_study(results.study, load_corpus(results.plan.corpus))
+def data_warnings(overview: Overview, results: Results) -> list[dict[str, Any]]:
+    check = check_study(overview.study, load_corpus(results.corpus))
     return list(check.to_json()["warnings"])
 
 
 def data_tables(results: Results) -> list[Table]:
     splits = results.splits.manifest
-    corpus = read_manifest(results.plan.corpus)
-    names = {f"train: {period.name}": train_part(period) for period in results.study.train_periods}
+    corpus = read_manifest(results.corpus)
+    names = {f"train: {period.name}": train_part(period) for period in results.train_periods}
     counts = ("documents", "source_documents", "tokens", "entities")
     parts = pd.DataFrame(
         {"part": name} | {key: splits["parts"][part][key] for key in counts}
@@ -49,20 +50,20 @@ def data_tables(results: Results) -> list[Table]:
     return [table for table in tables if len(table.frame)]
 
 
-def provenance(results: Results) -> list[tuple[str, str]]:
+def provenance(overview: Overview, results: Results) -> list[tuple[str, str]]:
     """Where runs differ, as after a restart on another machine, every value is listed."""
-    plan = results.plan
-    metrics = list({run.folder: results.metrics(run) for run in plan.runs}.values())
+    assets = dict.fromkeys(f for own in overview.assets.values() for f in own.values())
+    metrics = list({run.folder: results.metrics(run) for run in results.runs}.values())
     values: dict[str, set[str]] = {}
     for run in metrics:
         for key, value in run["provenance"].items():
             values.setdefault(key, set()).add("unknown" if value is None else str(value))
     minutes = sum(run["seconds"] for run in metrics) / 60
-    files = read_manifest(plan.corpus)["files"]
+    files = read_manifest(results.corpus)["files"]
     return [
         *((key, ", ".join(sorted(seen))) for key, seen in values.items()),
         ("training", f"{len(metrics)} models in {minutes:,.1f} minutes of CPU time"),
         ("splits", f"content digest {results.splits.manifest['content']}"),
         *((name, f"sha256 {checksum}") for name, checksum in files.items()),
-        *((folder.name, describe_source(folder)) for folder in plan.assets),
+        *((folder.name, describe_source(folder)) for folder in assets),
     ]

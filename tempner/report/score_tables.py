@@ -1,56 +1,56 @@
 """Tables of models' scores: the paper's Tables 3 to 5, their like, and the list of runs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from tempner.analysis.mentions import unseen_recall
 from tempner.analysis.results import Results
-from tempner.plan.plan import Run
+from tempner.core.periods import Period
 from tempner.report import wording
 from tempner.report.table import Table
-from tempner.study.experiments import (
-    CONTROL_OF,
-    FURTHER_STRATEGIES,
-    PAPER_STRATEGIES,
-    period_run,
-    temporal_run,
-)
+from tempner.study.strategies.catalogue import CONTROL_OF, FURTHER_STRATEGIES, PAPER_STRATEGIES
 
 _SCORES = ("precision", "recall", "validation_f1")
 _COSTS = ("epochs", "best_epoch", "train_documents", "train_tokens", "seconds")
 
 
-def runs_table(results: Results, runs: Sequence[Run] | None = None) -> Table:
-    plan = results.plan
+def runs_table(results: Results) -> Table:
     frame = pd.DataFrame(
         {
-            "strategy": run.strategy,
+            "strategy": run.name,
             "embedding": run.embedding,
             "seed": run.seed,
             "f1": results.metrics(run)["f1"],
-            "folder": run.folder.relative_to(plan.root).as_posix(),
+            "folder": run.place,
             **{name: results.metrics(run)[name] for name in (*_SCORES, *_COSTS)},
-            "scored_on": plan.jobs[run.folder].schedule.test,
+            "scored_on": run.test,
         }
-        for run in runs or plan.runs
+        for run in results.runs
     )
     formats = dict.fromkeys(("f1", *_SCORES), ".4f") | {"seconds": ".1f"}
-    return Table("Runs", "Every run, with its scores and its cost.", frame, formats=formats)
+    return Table(
+        "Runs",
+        "Every run, with its scores and its cost.",
+        frame,
+        formats=formats,
+        labels=wording.labels(results),
+    )
 
 
 def table3(results: Results) -> Table:
-    periods = results.study.train_periods
+    periods = results.train_periods
 
-    def type_f1(strategy: str, embedding: str, name: str) -> float:
-        scores = [results.metrics(r)["types"].get(name) for r in results.runs(strategy, embedding)]
+    def type_f1(period: Period, embedding: str, name: str) -> float:
+        runs = results.seeds(embedding, role="period", period=period)
+        scores = [results.metrics(run)["types"].get(name) for run in runs]
         tested = all(score and score["gold"] for score in scores)
         return float(np.mean([score["f1"] for score in scores])) if tested else np.nan
 
     columns = {
-        f"{embedding} {name}": [type_f1(period_run(p), embedding, name) for p in periods]
-        for embedding in results.plan.embeddings_with("periods")
+        f"{embedding} {name}": [type_f1(p, embedding, name) for p in periods]
+        for embedding in results.embeddings("period")
         for name in results.splits.types
     }
     frame = pd.DataFrame({"train_period": [period.name for period in periods], **columns})
@@ -59,13 +59,13 @@ def table3(results: Results) -> Table:
 
 
 def table4(results: Results) -> Table:
-    periods = results.study.train_periods
+    periods = results.train_periods
 
     def recall(embedding: str) -> list[float]:
         ratios = [unseen_recall(results, period, embedding) for period in periods]
         return [r.per_seed.mean() if r.denominator.any() else np.nan for r in ratios]
 
-    columns = {name: recall(name) for name in results.plan.embeddings_with("periods")}
+    columns = {name: recall(name) for name in results.embeddings("period")}
     frame = pd.DataFrame({"train_period": [period.name for period in periods], **columns})
     caption = (
         f"Recall {_scored(results)}, of the mentions that a model's one training period does "
@@ -81,29 +81,23 @@ def table5(results: Results) -> Table:
 def controls_table(results: Results) -> Table:
     names = ["base", *(name for pair in CONTROL_OF.items() for name in pair)]
     what = "fine-tuning and weighting, beside the same on a random sample from all periods"
-    return _strategy_table(results, "Controls", what, names, results.plan.runs_of("controls"))
+    return _strategy_table(results, "Controls", what, names)
 
 
 def further_table(results: Results) -> Table:
-    without_latest = temporal_run(len(results.study.train_periods) - 1)
-    names = ["base", *FURTHER_STRATEGIES, without_latest]
-    runs = results.plan.runs_of(*FURTHER_STRATEGIES)
+    without_latest = list({run.name for run in results.runs if run.role == "temporal"})
     what = "strategies beyond the paper's"
-    if any(run.strategy == without_latest for run in runs):
+    if without_latest:
         what += "; the last row leaves out the period whose labels self-labelling lacks"
-    return _strategy_table(results, "Further strategies", what, names, runs)
+    names = ["base", *FURTHER_STRATEGIES, *without_latest]
+    return _strategy_table(results, "Further strategies", what, names)
 
 
-def _strategy_table(
-    results: Results,
-    title: str,
-    what: str,
-    strategies: Collection[str],
-    among: Sequence[Run] | None = None,
-) -> Table:
-    frame = results.mean_f1(strategies, among).reset_index(allow_duplicates=True)
-    return Table(title, f"F1 {_scored(results)}, for {what}.", frame, bold_best=True)
+def _strategy_table(results: Results, title: str, what: str, names: Collection[str]) -> Table:
+    frame = results.mean_f1(names).reset_index(allow_duplicates=True)
+    caption = f"F1 {_scored(results)}, for {what}."
+    return Table(title, caption, frame, bold_best=True, labels=wording.labels(results))
 
 
 def _scored(results: Results) -> str:
-    return f"on {wording.test_set(results.study)}, {wording.over_seeds(results.study)}"
+    return f"on {wording.test_set(results)}, {wording.over_seeds(results)}"

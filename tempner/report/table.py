@@ -33,6 +33,8 @@ class Table:
     """Whether to mark the highest score of each column."""
     formats: Mapping[str, str] = field(default_factory=dict)
     """By column, for fractions that need something other than two decimals."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The names in print of the runs that it lists."""
 
 
 class Cell(NamedTuple):
@@ -47,7 +49,7 @@ def display_rows(table: Table) -> list[list[Cell]]:
     for name, values in table.frame.items():
         cells = _cells(table, name, values)
         if name in _STRATEGY_COLUMNS:
-            cells = [Cell(label_of(cell.text)) for cell in cells]
+            cells = [Cell(table.labels.get(cell.text) or label_of(cell.text)) for cell in cells]
         columns.append([Cell(str(name), cells[0].number if cells else False), *cells])
     return [list(row) for row in zip(*columns, strict=True)]
 
@@ -89,7 +91,7 @@ def to_markdown(table: Table, synthetic: bool = False) -> str:
     return "\n".join([caption, "", line(header), rule, *map(line, rows), ""])
 
 
-def to_latex(table: Table, synthetic: bool = False) -> str:
+def to_latex(table: Table, synthetic: bool = False, label: str | None = None) -> str:
     def line(row: list[Cell]) -> str:
         texts = ((r"\textbf{{{}}}" if c.best else "{}").format(_latex(c.text)) for c in row)
         return rf"    {' & '.join(texts)} \\"
@@ -114,6 +116,7 @@ def to_latex(table: Table, synthetic: bool = False) -> str:
             tabular[-1] + "}",
         ]
     caption = rf"  \caption{{{_latex(_caption(table, synthetic))}}}"
+    caption += rf"\label{{tab:{label}}}" if label else ""
     opening = [rf"% Needs \usepackage{{{packages}}}.", r"\begin{table}", r"  \centering"]
     return "\n".join([*opening, *tabular, caption, r"\end{table}", ""])
 

@@ -14,11 +14,16 @@ def size_of(documents: Sequence[Document], unit: Unit) -> int:
     return len(documents) if unit == "documents" else sum(len(d.tokens) for d in documents)
 
 
-def shuffled_groups(documents: Iterable[Document], seed: str) -> list[list[Document]]:
-    """Source documents in an order that depends on the seed and their ids, never on labels."""
+def by_group(documents: Iterable[Document]) -> dict[str, list[Document]]:
     groups: dict[str, list[Document]] = defaultdict(list)
     for document in documents:
         groups[document.group].append(document)
+    return groups
+
+
+def shuffled_groups(documents: Iterable[Document], seed: str) -> list[list[Document]]:
+    """Source documents in an order that depends on the seed and their ids, never on labels."""
+    groups = by_group(documents)
     names = sorted(groups)
     random.Random(seed).shuffle(names)
     return [groups[name] for name in names]

@@ -1,23 +1,21 @@
-"""Per-period training sets, validation and test: cutting them, storing them, reading them back."""
+"""Cutting a corpus into parts: a training set for each period, validation and test."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from tempner.core.document import Document, read_documents, write_documents
+from tempner.core.document import Document
 from tempner.core.errors import TempnerError
-from tempner.core.files import atomic_path, damaged, digest, hash_file
-from tempner.core.manifests import read_manifest, write_manifest
 from tempner.core.periods import Period, period_holding
 from tempner.core.settings import Settings
+from tempner.splits.leaks import without_copies, without_labels, without_shared_text
 from tempner.splits.sampling import Unit, hold_out, sample, size_of
 
 VALIDATION = "validation"
 TEST = "test"
+UNLABELLED = "unlabelled"
 MATRIX_VALIDATION_SHARE = 0.15
 MATRIX_HELD_OUT_SHARE = 0.15
 
@@ -51,6 +49,11 @@ def matrix_part(period: Period, role: MatrixRole) -> str:
     return f"matrix.{period.slug}.{role}"
 
 
+def matrix_cell(trained_on: Period, scored_on: Period) -> str:
+    """The part that fills a cell of the matrix."""
+    return matrix_part(scored_on, "held-out") if trained_on == scored_on else whole_part(scored_on)
+
+
 class Splitter:
     """Cuts a corpus into named parts, and counts what it leaves out."""
 
@@ -58,11 +61,13 @@ class Splitter:
         self.settings = settings
         self.left_out: Counter[str] = Counter()
         self.by_period = self._assign(documents)
-        articles = 2 * sum(d.parent is not None for d in documents) > len(documents)
+        used = [document for found in self.by_period.values() for document in found]
+        articles = 2 * sum(d.parent is not None for d in used) > len(used)
         fitting: Unit = "tokens" if articles else "documents"
         self.unit: Unit = fitting if settings.unit == "auto" else settings.unit
 
-    def parts(self) -> dict[str, list[Document]]:
+    def parts(self, unlabelled: Sequence[Document] | None = None) -> dict[str, list[Document]]:
+        """Without `unlabelled` text, the latest training period's text stands in for it."""
         parts = {whole_part(period): found for period, found in self.by_period.items()}
         validation, test = self._validation_and_test()
         pools = {period: self._trainable(period) for period in self.settings.train_periods}
@@ -80,6 +85,14 @@ class Splitter:
                     f"the {name!r} set would be empty: its period has too few source documents",
                     remedy="Widen the period.",
                 )
+        if unlabelled is None:
+            latest = parts[train_part(self.settings.train_periods[-1])]
+            parts[UNLABELLED] = without_labels(without_copies(latest, validation + test))
+        else:
+            parts[UNLABELLED] = without_shared_text(unlabelled, validation + test)
+            self.left_out["unlabelled, but sharing text with validation or test"] += len(
+                unlabelled
+            ) - len(parts[UNLABELLED])
         return parts | self._matrix_parts()
 
     def _assign(self, documents: Sequence[Document]) -> dict[Period, list[Document]]:
@@ -161,58 +174,3 @@ class Splitter:
 
     def _seed(self, purpose: str, period: Period) -> str:
         return f"{self.settings.split_seed}/{purpose}/{period.first_day}/{period.last_day}"
-
-
-def write_splits(folder: Path, documents: Sequence[Document], settings: SplitSettings) -> None:
-    splitter = Splitter(documents, settings)
-    parts = splitter.parts()
-    types = {span.type for found in splitter.by_period.values() for d in found for span in d.spans}
-    if not types:
-        raise TempnerError("the study's periods hold no entities", remedy="Run `tempner check`.")
-    with atomic_path(folder) as scratch:
-        described = {}
-        for name, part in parts.items():
-            write_documents(scratch / f"{name}.jsonl", part)
-            described[name] = {
-                "documents": len(part),
-                "source_documents": len({d.group for d in part}),
-                "tokens": size_of(part, "tokens"),
-                "entities": sum(len(d.spans) for d in part),
-                "sha256": hash_file(scratch / f"{name}.jsonl"),
-            }
-        about = {
-            "types": sorted(types),
-            "unit": splitter.unit,
-            "left_out": dict(+splitter.left_out),
-            "parts": described,
-        }
-        write_manifest(scratch, digest(described), about)
-
-
-class Splits:
-    """Prepared data on disk. Each part is checked against its hash when first read."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._parts: dict[str, list[Document]] = {}
-
-    @cached_property
-    def manifest(self) -> dict[str, Any]:
-        return read_manifest(self.folder)
-
-    @property
-    def types(self) -> list[str]:
-        return list(self.manifest["types"])
-
-    @property
-    def unit(self) -> Unit:
-        unit: Unit = self.manifest["unit"]
-        return unit
-
-    def part(self, name: str) -> list[Document]:
-        if name not in self._parts:
-            path = self.folder / f"{name}.jsonl"
-            if hash_file(path) != self.manifest["parts"][name]["sha256"]:
-                raise damaged(path, "it has changed since it was prepared")
-            self._parts[name] = read_documents(path)
-        return self._parts[name]

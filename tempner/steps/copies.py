@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from tempner.core.files import atomic_path
-from tempner.plan.outputs import OUTPUT_OF, files_of
+from tempner.plan.outputs import FILES, OUTPUT_OF, outputs_of
 from tempner.plan.plan import RESULTS, Plan
 
 
@@ -18,6 +18,6 @@ def copy_output(source: Path, target: Path) -> None:
 
 def remove_foreign_copies(plan: Plan) -> None:
     """A copy of a file that this study lacks can only be another study's, or an earlier one."""
-    for name in OUTPUT_OF.keys() - files_of(plan):
+    for name in OUTPUT_OF.keys() - {file for own in outputs_of(plan) for file in FILES[own]}:
         if (RESULTS / name).is_file():
             (RESULTS / name).unlink()

@@ -5,14 +5,18 @@ import logging
 from tempner.analysis.results import Results
 from tempner.analysis.selection import choose_model
 from tempner.model.export import export_model
-from tempner.plan.outputs import MODEL
-from tempner.plan.plan import Plan
+from tempner.plan.freshness import write_stamp
+from tempner.plan.outputs import Output
 from tempner.report.model_card import model_card
 
 log = logging.getLogger(__name__)
 
 
-def export_chosen_model(plan: Plan) -> None:
-    chosen = choose_model(plan)
+def export_chosen_model(output: Output) -> None:
+    assert output.overview
+    results = Results.of(output.sources)
+    chosen = choose_model(results)
     log.info("chosen on validation: %s", chosen.folder)
-    export_model(chosen.folder, plan.root / MODEL, {"README.md": model_card(Results(plan), chosen)})
+    card = model_card(output.overview, results, chosen)
+    export_model(chosen.folder, output.files[0], {"README.md": card})
+    write_stamp(output)

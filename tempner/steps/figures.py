@@ -1,15 +1,14 @@
-"""A figure as PNG and PDF, with its numbers as CSV."""
+"""A figure as PNG and PDF, with its numbers as a table."""
 
-from tempner.analysis.results import Results
-from tempner.core.files import write_bytes, write_text
-from tempner.plan.plan import Plan
-from tempner.report.catalogue import TABLE_MAKERS
+from tempner.core.files import write_bytes
+from tempner.plan.freshness import write_stamp
+from tempner.plan.outputs import Output
 from tempner.report.figures import render
-from tempner.report.table import to_csv
+from tempner.steps.tables import write_forms
 
 
-def draw_figure(plan: Plan, name: str) -> None:
-    table = TABLE_MAKERS[name](Results(plan))
-    for suffix, content in render(name, table.frame, synthetic=plan.study.synthetic).items():
-        write_bytes(plan.root / f"{name}.{suffix}", content)
-    write_text(plan.root / f"{name}.csv", to_csv(table))
+def draw_figure(output: Output) -> None:
+    frame = write_forms(output).frame
+    for suffix, content in render(output.name, frame, synthetic=output.sources.synthetic).items():
+        write_bytes(output.root / f"{output.name}.{suffix}", content)
+    write_stamp(output)

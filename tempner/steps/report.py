@@ -2,10 +2,12 @@
 
 from tempner.analysis.results import Results
 from tempner.core.files import write_text
-from tempner.plan.outputs import REPORT
-from tempner.plan.plan import Plan
+from tempner.plan.freshness import write_stamp
+from tempner.plan.outputs import Output
 from tempner.report.page import render_report
 
 
-def write_report(plan: Plan) -> None:
-    write_text(plan.root / REPORT, render_report(Results(plan)))
+def write_report(output: Output) -> None:
+    assert output.overview
+    write_text(output.files[0], render_report(output.overview, Results.of(output.sources)))
+    write_stamp(output)

@@ -1,32 +1,20 @@
 """`runs.csv` for someone who asked for less than the whole study."""
 
-import os
+from dataclasses import replace
 
-from tempner.analysis.results import Results
-from tempner.core.errors import TempnerError
-from tempner.core.files import write_if_changed
-from tempner.plan.plan import Plan, Run
-from tempner.report.score_tables import runs_table
-from tempner.report.table import to_csv
-
-_EARLY_1970 = 86400
+from tempner.plan.freshness import is_current, was_built_here
+from tempner.plan.outputs import outputs_of
+from tempner.plan.plan import Plan
+from tempner.steps.tables import write_table
 
 
 def list_finished_runs(plan: Plan) -> None:
-    """A partial list is dated 1970, so that asking for `runs.csv` still trains the rest."""
-    results = Results(plan)
-    finished = [run for run in plan.runs if _is_usable(results, run)]
-    if not finished:
+    """A list that came from elsewhere, as a committed one does, is left alone.
+
+    The stamp of a partial list is not the whole one's, so asking for `runs.csv` trains the rest.
+    """
+    output = outputs_of(plan)["runs"]
+    if is_current(plan, output) or (output.files[0].exists() and not was_built_here(output)):
         return
-    target = plan.root / "runs.csv"
-    write_if_changed(target, to_csv(runs_table(results, finished)))
-    if len(finished) < len(plan.runs):
-        os.utime(target, (_EARLY_1970, _EARLY_1970))
-
-
-def _is_usable(results: Results, run: Run) -> bool:
-    try:
-        results.metrics(run)
-    except (TempnerError, FileNotFoundError):
-        return False
-    return True
+    if finished := tuple(run for run in plan.runs if plan.is_scored(run.folder)):
+        write_table(replace(output, sources=replace(output.sources, runs=finished)))

@@ -2,26 +2,38 @@
 
 from tempner.analysis.results import Results
 from tempner.core.files import write_json, write_text
-from tempner.plan.outputs import SUMMARY
-from tempner.plan.plan import Plan
+from tempner.plan.freshness import write_stamp
+from tempner.plan.outputs import Output
 from tempner.report.catalogue import TABLE_MAKERS
-from tempner.report.table import to_csv, to_latex, to_markdown
-from tempner.study.experiments import PAPER_STRATEGIES
+from tempner.report.table import Table, to_csv, to_latex, to_markdown
+from tempner.study.strategies.catalogue import PAPER_STRATEGIES
 
 
-def write_table(plan: Plan, name: str) -> None:
-    table = TABLE_MAKERS[name](Results(plan))
-    write_text(plan.root / f"{name}.csv", to_csv(table))
-    write_text(plan.root / f"{name}.md", to_markdown(table, plan.study.synthetic))
-    write_text(plan.root / f"{name}.tex", to_latex(table, plan.study.synthetic))
+def write_table(output: Output) -> None:
+    write_forms(output)
+    write_stamp(output)
 
 
-def write_analysis(plan: Plan, name: str) -> None:
-    write_text(plan.root / f"{name}.csv", to_csv(TABLE_MAKERS[name](Results(plan))))
+def write_forms(output: Output) -> Table:
+    """The output's table, in each form that its files ask for."""
+    table, synthetic = (
+        TABLE_MAKERS[output.name](Results.of(output.sources)),
+        output.sources.synthetic,
+    )
+    forms = {
+        ".csv": to_csv(table),
+        ".md": to_markdown(table, synthetic),
+        ".tex": to_latex(table, synthetic, label=output.name),
+    }
+    for file in output.files:
+        if file.suffix in forms:
+            write_text(file, forms[file.suffix])
+    return table
 
 
-def summarise_metrics(plan: Plan) -> None:
+def summarise_metrics(output: Output) -> None:
     """Table 5 in the form that `dvc metrics diff` reads."""
-    means = Results(plan).mean_f1(PAPER_STRATEGIES)
+    means = Results.of(output.sources).mean_f1(PAPER_STRATEGIES)
     nested = {name: column.dropna().round(2).to_dict() for name, column in means.items()}
-    write_json(plan.root / SUMMARY, nested)
+    write_json(output.files[0], nested)
+    write_stamp(output)

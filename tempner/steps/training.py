@@ -11,79 +11,71 @@ from pathlib import Path
 import torch
 
 from tempner import __version__
-from tempner.analysis.scoring import Scores, score
-from tempner.core.document import Document
-from tempner.core.files import atomic_path, remove, write_json, write_text
+from tempner.core.errors import TempnerError
+from tempner.core.files import atomic_path, remove
+from tempner.core.manifests import read_manifest
 from tempner.model.device import choose_device, dedicate_process, describe_device
-from tempner.model.model import Model
 from tempner.model.schedule import ScheduleRunner
 from tempner.model.storage import save_model
 from tempner.model.trainer import Epoch, epochs_since_best, uses_mixed_precision
-from tempner.plan.fingerprints import describe
-from tempner.plan.finished import METRICS, input_contents, predictions_name
-from tempner.plan.plan import Job
+from tempner.plan.names import describe
+from tempner.predictions.views import view_file, write_view
+from tempner.steps.scoring import scores_of, write_scores
+from tempner.study.jobs import ScoringJob, TrainingJob
 from tempner.study.loading import workflow_folder
 from tempner.study.phases import Train
+from tempner.taggers.ours import Tagger
 
 log = logging.getLogger(__name__)
 
 
-def train_run(job: Job, threads: int = 1) -> None:
+def train_run(job: TrainingJob, scoring: ScoringJob, threads: int = 1) -> None:
+    """It also predicts, so that a small job pays for one start-up."""
     dedicate_process(threads)
-    started, device, schedule = time.process_time(), choose_device(), job.schedule
-    log.info(
-        "%s with %s, seed %d, on %s", job.run.strategy, job.run.embedding, job.run.seed, device
-    )
+    started, device = time.process_time(), choose_device()
+    log.info("%s with %s, seed %d, on %s", job.name, job.embedding.name, job.seed, device)
     runner = ScheduleRunner(job, device)
-    inputs = input_contents(job)
+    if describe(job.phases, runner.splits.manifest["parts"]) != job.definition["phases"]:
+        raise TempnerError(
+            "no longer holds the data that this run was planned for",
+            where=job.data,
+            remedy="Run the study again.",
+        )
     model, phases = runner.run()
     mixed = uses_mixed_precision(model, job.training)
     provenance = _provenance(device, threads) | {"precision": "bfloat16" if mixed else "float32"}
-    validation = [p.validation for p in schedule.phases if isinstance(p, Train)][-1]
-    seen = runner.seen(len(schedule.phases))
-    with atomic_path(job.run.folder) as scratch:
+    stopped_on = [phase.validation for phase in job.phases if isinstance(phase, Train)][-1]
+    validation = runner.splits.for_seed(stopped_on, job.seed)
+    seen = runner.seen(len(job.phases))
 
-        def evaluate(part: str, name: str) -> Scores:
-            return _evaluate(model, runner.splits.part(part), scratch / name)
-
-        for part in schedule.also_scored_on:
-            evaluate(part, predictions_name(part))
-        validation_f1 = evaluate(validation, predictions_name("validation"))["f1"]
-        scores = evaluate(schedule.test, predictions_name())
+    with atomic_path(job.folder) as scratch:
+        tags = model.predict([document.tokens for document in validation])
+        write_view(view_file(scratch, "validation"), validation, tags)
         _write_history(scratch / "history.csv", phases, first=len(job.parents) + 1)
         about = {
-            "strategy": job.run.strategy,
-            "seed": job.run.seed,
-            "schedule": describe(schedule),
+            "strategy": job.name,
+            "seed": job.seed,
+            "phases": describe(job.phases, {}),
             "training": job.training.model_dump(),
             "provenance": provenance,
         }
         save_model(model, scratch, about)
         metrics = {
-            **scores,
-            "validation_f1": validation_f1,
+            "validation_f1": scores_of(validation, tags)["f1"],
             "epochs": sum(map(len, phases)),
             "best_epoch": len(phases[-1]) - epochs_since_best(phases[-1]),
             "train_documents": len(seen),
             "train_tokens": sum(len(document.tokens) for document in seen),
             "seconds": round(time.process_time() - started, 1),
-            "inputs": inputs,
+            "definition": job.definition,
+            "inputs": {
+                asset.name: read_manifest(asset)["content"] for asset in job.assets.values()
+            },
             "provenance": provenance,
         }
-        write_json(scratch / METRICS, metrics)
+        write_scores(scoring, scratch, Tagger(model).predict, metrics)
     remove(job.checkpoints)
-    log.info("finished with validation F1 %.2f", validation_f1)
-
-
-def _evaluate(model: Model, documents: Sequence[Document], predictions: Path) -> Scores:
-    predicted = model.predict([document.tokens for document in documents])
-    sentences = (
-        "".join(" ".join(row) + "\n" for row in zip(d.tokens, d.tags, tags, strict=True))
-        for d, tags in zip(documents, predicted, strict=True)
-    )
-    write_text(predictions, "".join(f"{sentence}\n" for sentence in sentences))
-    # Both sides are well-formed IOB2, on which strict scoring is conlleval's.
-    return score([document.tags for document in documents], predicted, strict=True)
+    log.info("finished with validation F1 %.2f", metrics["validation_f1"])
 
 
 def _write_history(path: Path, phases: Sequence[Sequence[Epoch]], first: int) -> None:

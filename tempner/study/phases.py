@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from pydantic import Field, PositiveFloat
 
 from tempner.core.document import Document
 from tempner.core.settings import Settings
+from tempner.splits.draws import Part
 from tempner.splits.sampling import Unit, sample, size_of
 from tempner.splits.splitter import VALIDATION
 
@@ -22,18 +23,20 @@ class StrategySettings(Settings):
 class Timeline:
     """All that a strategy knows."""
 
-    periods: tuple[str, ...]
+    periods: tuple[Part, ...]
     """The training parts, oldest first."""
-    unlabelled: str | None = None
-    """The part that holds newer text without labels, if the study has one."""
+    unlabelled: Part | None = None
+    """Newer text without labels, if the study has any."""
+    withheld: Part | None = None
+    """The text of the latest period to use in its place, if not all of it."""
     settings: StrategySettings = StrategySettings()  # noqa: RUF009 (immutable)
 
     @property
-    def latest(self) -> str:
+    def latest(self) -> Part:
         return self.periods[-1]
 
     @property
-    def older(self) -> tuple[str, ...]:
+    def older(self) -> tuple[Part, ...]:
         return self.periods[:-1]
 
 
@@ -47,7 +50,7 @@ class Example(NamedTuple):
 class PhaseInputs:
     """What a selection may draw on when its phase starts."""
 
-    part: Callable[[str], list[Document]]
+    part: Callable[[Part], list[Document]]
     unit: Unit
     seed: int
     label: Callable[[Sequence[Document]], list[Document]]
@@ -58,7 +61,14 @@ class PhaseInputs:
 class Selection(ABC):
     """A description of training examples. Equal selections give equal examples."""
 
-    parts: tuple[str, ...]
+    also_reads: ClassVar[tuple[str, ...]] = ()
+    """Of `ids`, `dates` and `unit`, what the examples depend on beside tokens and tags."""
+
+    parts: tuple[Part, ...]
+
+    @property
+    def weighted(self) -> bool:
+        return False
 
     @abstractmethod
     def examples(self, inputs: PhaseInputs) -> list[Example]: ...
@@ -71,7 +81,11 @@ class Selection(ABC):
 class Pool(Selection):
     """Every document of the parts; those of `doubled` count twice in the loss."""
 
-    doubled: str | None = None
+    doubled: Part | None = None
+
+    @property
+    def weighted(self) -> bool:
+        return self.doubled is not None
 
     def examples(self, inputs: PhaseInputs) -> list[Example]:
         return [
@@ -85,7 +99,9 @@ class Pool(Selection):
 class RandomSample(Selection):
     """As much as `as_large_as` holds, drawn from all parts. One seed's samples are nested."""
 
-    as_large_as: tuple[str, ...]
+    also_reads = ("ids", "unit")
+
+    as_large_as: tuple[Part, ...]
 
     def examples(self, inputs: PhaseInputs) -> list[Example]:
         size = sum(size_of(inputs.part(part), inputs.unit) for part in self.as_large_as)
@@ -99,7 +115,7 @@ class Train:
 
     data: Selection
     predict_period: bool = False
-    validation: str = VALIDATION
+    validation: Part = VALIDATION
 
 
 @dataclass(frozen=True)

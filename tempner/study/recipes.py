@@ -10,13 +10,16 @@ from tempner.study.embeddings import Embedding
 # Raise this whenever the same settings would train another model, or a default changes.
 RECIPE_VERSION = 1
 
+_WIDEST_LAYER = 4096
+_MOST_EPOCHS = 100_000
+
 Recipe = Literal["fast", "paper"]
 
 
 class Network(Settings):
-    char_embedding: PositiveInt = 32
-    char_hidden: PositiveInt = 64
-    word_hidden: NonNegativeInt = 256
+    char_embedding: int = Field(default=32, gt=0, le=_WIDEST_LAYER)
+    char_hidden: int = Field(default=64, gt=0, le=_WIDEST_LAYER)
+    word_hidden: int = Field(default=256, ge=0, le=_WIDEST_LAYER)
     """Per direction. With 0 the inputs go straight to the CRF."""
     dropout: float = Field(default=0.5, ge=0, lt=1)
     locked_dropout: bool = False
@@ -30,7 +33,7 @@ class Training(Settings):
     learning_rate: PositiveFloat = 0.006
     encoder_learning_rate: PositiveFloat = 3e-5
     batch_size: PositiveInt = 32
-    max_epochs: PositiveInt = 60
+    max_epochs: int = Field(default=60, gt=0, le=_MOST_EPOCHS)
     patience: PositiveInt = 4
     """Epochs without a better validation F1 after which a phase ends."""
     halve_after: PositiveInt | None = None

@@ -4,9 +4,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, NonNegativeInt, field_validator, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator, model_validator
 
 from tempner.core.errors import did_you_mean
+from tempner.core.settings import Settings
 from tempner.corpus.datasets.demo import DemoSettings
 from tempner.corpus.datasets.published import PUBLISHED
 from tempner.corpus.options import ReadOptions
@@ -15,6 +16,10 @@ from tempner.study.embeddings import Embedding
 from tempner.study.experiments import EXPERIMENTS, PAPER_EXPERIMENTS
 from tempner.study.phases import StrategySettings
 from tempner.study.recipes import Network, Recipe, Training
+from tempner.study.strategies.catalogue import STRATEGIES
+
+MOST_SEEDS = 100
+MOST_PERIODS = 200
 
 
 class CorpusSettings(ReadOptions):
@@ -47,6 +52,19 @@ class CorpusSettings(ReadOptions):
         return ReadOptions(**options)
 
 
+class BacktestSettings(Settings):
+    strategies: tuple[str, ...] = ("base", "finetune", "weighting")
+    """Base is trained whether it is listed or not, since the others are compared with it."""
+
+    @field_validator("strategies")
+    @classmethod
+    def _check_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            if name not in STRATEGIES:
+                raise ValueError(f"there is no strategy {name!r}. {did_you_mean(name, STRATEGIES)}")
+        return names
+
+
 class Study(SplitSettings):
     description: str = ""
     corpus: CorpusSettings
@@ -59,14 +77,29 @@ class Study(SplitSettings):
     network: Network = Network()
     training: Training = Training()
     strategy_settings: StrategySettings = StrategySettings()
+    backtest: BacktestSettings = BacktestSettings()
+    tolerate: PositiveFloat = 2.0
+    """The F1 that a model may lose to a fresh one before it is due for retraining."""
+
+    @field_validator("description", mode="before")
+    @classmethod
+    def _accept_no_description(cls, value: object) -> object:
+        return "" if value is None else value
 
     @field_validator("seeds", mode="before")
     @classmethod
     def _count_seeds(cls, value: object) -> object:
+        if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20:
+            value = int(value)
+        count = value if type(value) is int else len(value) if isinstance(value, list) else 0
+        if count > MOST_SEEDS:
+            raise ValueError(f"{count:,} seeds are above the limit of {MOST_SEEDS}")
         return range(1, value + 1) if type(value) is int else value
 
     @model_validator(mode="after")
     def _check_periods(self) -> Self:
+        if len(self.periods) > MOST_PERIODS:
+            raise ValueError(f"{len(self.periods):,} periods are above the limit of {MOST_PERIODS}")
         dated = [period.dated for period in self.periods]
         if not all(dated):
             if any(dated) or len(dated) > 2:

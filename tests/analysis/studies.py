@@ -5,17 +5,22 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from safetensors.numpy import save_file
+
 from tempner.analysis.results import Results
-from tempner.analysis.scoring import score
 from tempner.core.document import Document
 from tempner.core.files import write_json
 from tempner.core.manifests import write_manifest
 from tempner.core.tags import Span, tags_of
 from tempner.corpus.stored import store_corpus
-from tempner.plan.finished import METRICS, RUN_FILES, input_contents, predictions_name
-from tempner.plan.plan import Plan, Run
-from tempner.splits.splitter import Splits, write_splits
+from tempner.plan.data import DataSource
+from tempner.plan.plan import RESULTS, Plan
+from tempner.predictions.runs import Run
+from tempner.predictions.shape import Prediction, ScoredSpan
+from tempner.splits.storage import Splits, write_splits
+from tempner.steps.scoring import write_scores
 from tempner.study.schema import Study
+from tempner.text.passages import passage_of
 
 Tagger = Callable[[Run, Document], Sequence[Span]]
 STATIC = {"name": "static", "vectors": {"generated": {}}}
@@ -48,59 +53,70 @@ def finding(share: Callable[[Run, Document], float]) -> Tagger:
     """A tagger that finds each entity with some probability, and invents none."""
 
     def tag(run: Run, text: Document) -> list[Span]:
-        rng = random.Random(f"{run.strategy} {run.embedding} {run.seed} {text.id}")
+        rng = random.Random(f"{run.name} {run.embedding} {run.seed} {text.id}")
         return [span for span in text.spans if rng.random() < share(run, text)]
 
     return tag
 
 
-def finished_study(
+def finished_plan(
     documents: Sequence[Document],
     tagger: Tagger | None,
     validation_f1: Callable[[Run], float] = lambda _: 50.0,
     **settings: Any,
-) -> Results:
+) -> Plan:
     """Writes under the current folder. Without a tagger, only the data is prepared."""
     Path("corpus.txt").write_text("stands for the user's files")
     defaults = {"corpus": {"paths": ["corpus.txt"]}, "embeddings": [STATIC], "seeds": 2}
-    plan = Plan("made-up", Study(**defaults | settings))
-    prepare(plan, documents)
+    plan = prepare("made-up", Study(**defaults | settings), documents)
     if tagger:
-        for job in plan.jobs.values():
-            finish(plan, job.run, tagger, validation_f1(job.run))
-    return Results(plan)
+        # Of the runs that share a folder, the first gives it its name.
+        for run in {run.folder: run for run in reversed(plan.runs)}.values():
+            finish(plan, run, tagger, validation_f1(run))
+    return Plan(plan.name, plan.study)
 
 
-def prepare(plan: Plan, documents: Sequence[Document]) -> None:
+def finished_study(*arguments: Any, **settings: Any) -> Results:
+    plan = finished_plan(*arguments, **settings)
+    return Results.of(plan.run_set(plan.runs))
+
+
+def prepare(name: str, study: Study, documents: Sequence[Document]) -> Plan:
     note = {"message": "span widened", "count": 2, "examples": ["corpus.txt:1 '<script>'"]}
     details = {"annotator_agreement": [{"annotator": "a", "accuracy": 91.5}]}
     about = {"files": {"corpus.txt": "ab" * 32}, "notes": [note], "details": details}
-    store_corpus(plan.corpus, documents, about)
-    write_splits(plan.data, documents, plan.study.split_settings)
+    source = DataSource.of(study, RESULTS / name)
+    store_corpus(source.corpus.folder, documents, about)
+    write_splits(source.folder, documents, study.split_settings)
+    plan = Plan(name, study)
     for folder in plan.assets:
         write_manifest(folder, "1", {"source": {"sha256": "cd" * 32}})
+    return plan
 
 
 def finish(plan: Plan, run: Run, tagger: Tagger, validation_f1: float = 50.0) -> None:
-    job, splits = plan.jobs[run.folder], Splits(plan.data)
-    run.folder.mkdir(parents=True, exist_ok=True)
-    for name in RUN_FILES:
-        (run.folder / name).touch()
-    for part in (*job.schedule.also_scored_on, job.schedule.test):
-        documents = splits.part(part)
-        tags = [tags_of(tagger(run, d), len(d.tokens)) for d in documents]
-        text = "".join(
-            "".join(" ".join(row) + "\n" for row in zip(d.tokens, d.tags, own, strict=True)) + "\n"
-            for d, own in zip(documents, tags, strict=True)
-        )
-        (run.folder / predictions_name(part)).write_text(text, encoding="utf-8")
-    (run.folder / predictions_name()).write_text(text, encoding="utf-8")
+    job, scoring = plan.jobs[run.folder], plan.scoring[run.folder]
+    write_json(run.folder / "model.json", {"made": "up"})
+    save_file({}, run.folder / "model.safetensors")
+    (run.folder / "history.csv").touch()
+    splits = Splits(plan.data)
+    parts = (splits.part(part) for part in scoring.parts)
+
+    def predict(passages):
+        found = []
+        for text, passage in zip(next(parts), passages, strict=True):
+            assert passage == passage_of(text)
+            at = passage.tokens
+            spans = (ScoredSpan(at[a].start, at[b - 1].end, t) for a, b, t in tagger(run, text))
+            found.append(Prediction(tuple(spans)))
+        return found
+
     costs = {"epochs": 3, "best_epoch": 2, "train_documents": 9, "train_tokens": 90, "seconds": 6.0}
     metrics = {
-        **score([d.tags for d in documents], tags),
         **costs,
         "validation_f1": validation_f1,
-        "inputs": input_contents(job),
+        "definition": job.definition,
+        "inputs": {asset.name: "1" for asset in job.assets.values()},
         "provenance": {"tempner": "1.0.0", "commit": None, "device": "cpu", "threads": 1},
     }
-    write_json(run.folder / METRICS, metrics)
+    write_scores(scoring, run.folder, predict, metrics)

@@ -11,7 +11,15 @@ from tempner.analysis.selection import against_pooling, choose_model
 from tempner.analysis.significance import holm
 from tempner.core.errors import TempnerError
 from tempner.core.manifests import write_manifest
-from tests.analysis.studies import CONTEXTUAL, STATIC, finding, finished_study, yearly_corpus
+from tempner.plan.plan import Plan
+from tests.analysis.studies import (
+    CONTEXTUAL,
+    STATIC,
+    finding,
+    finished_plan,
+    finished_study,
+    yearly_corpus,
+)
 
 PERIODS = {"train_periods": [2016, 2017, 2018], "test_period": 2019}
 CORPUS = yearly_corpus([2016, 2017, 2018, 2019], size=150)
@@ -22,14 +30,18 @@ SHARES = {
     "period_2016": 0.1,
     "period_2018": 0.9,
 }
-PLANTED = finding(lambda run, _: SHARES.get(run.strategy, 0.5))
+PLANTED = finding(lambda run, _: SHARES.get(run.name, 0.5))
+
+
+def mean_f1(results, name):
+    return results.per_seed(results.seeds("static", name=name)).mean()
 
 
 def test_families_have_their_own_baselines_and_their_own_correction():
     experiments = ["strategies", "controls", "half_life", "self_labelling"]
 
     def validation_f1(run):
-        return 60 if run.strategy == "weighting" else 50
+        return 60 if run.name == "weighting" else 50
 
     results = finished_study(
         CORPUS, PLANTED, validation_f1, experiments=experiments, seeds=5, **PERIODS
@@ -53,7 +65,7 @@ def test_families_have_their_own_baselines_and_their_own_correction():
     ]
     assert [c.p_holm for c in found[:4]] == holm([c.p for c in found[:4]])
     for c in found:
-        means = [results.per_seed(name, "static").mean() for name in (c.strategy, c.baseline)]
+        means = [mean_f1(results, name) for name in (c.strategy, c.baseline)]
         assert c.delta == pytest.approx(means[0] - means[1])
         assert c.detectable > c.detectable_floor > 0
 
@@ -81,7 +93,7 @@ def test_claims_follow_what_was_planted():
     assert claims["weighting_is_best", "contextual"].verdict == "does not hold"
     assert claims["finetune_gains", "static"].paper_estimate == pytest.approx(1.13)
     assert claims["weighting_gains", "contextual"].paper_estimate == pytest.approx(0.82)
-    oldest, latest = (results.per_seed(f"period_{y}", "static").mean() for y in (2016, 2018))
+    oldest, latest = (mean_f1(results, f"period_{y}") for y in (2016, 2018))
     assert claims["closer_is_better", "static"].estimate == pytest.approx((latest - oldest) / 2)
     # Each year is 30 people closer to the test year, which has 150 people and 7 places.
     assert claims["overlap_grows", ""].estimate == pytest.approx(100 * 30 / 157)
@@ -92,35 +104,46 @@ def test_the_model_is_the_best_seed_of_the_best_mean_on_validation():
     scores = {"weighting": (70, 72), "sequential": (60, 80), "matrix_2018": (99, 99)}
 
     def validation_f1(run):
-        return scores.get(run.strategy, (50, 50))[run.seed - 1]
+        return scores.get(run.name, (50, 50))[run.seed - 1]
 
     experiments = ["strategies", "matrix"]
     results = finished_study(CORPUS, PLANTED, validation_f1, experiments=experiments, **PERIODS)
-    chosen = choose_model(results.plan)
-    assert (chosen.strategy, chosen.seed) == ("weighting", 2)
+    chosen = choose_model(results)
+    assert (chosen.name, chosen.seed) == ("weighting", 2)
     assert against_pooling(results, chosen).delta < -30
 
 
 def test_a_tie_goes_to_plain_pooling():
     results = finished_study(CORPUS, PLANTED, **PERIODS)
-    chosen = choose_model(results.plan)
-    assert (chosen.strategy, against_pooling(results, chosen)) == ("base", None)
+    chosen = choose_model(results)
+    assert (chosen.name, against_pooling(results, chosen)) == ("base", None)
+
+
+def test_a_control_or_an_ablation_is_never_the_model():
+    def validation_f1(run):
+        return {"finetune_random": 99, "self_labelling": 98, "weighting": 60}.get(run.name, 50)
+
+    experiments = ["controls", "self_labelling"]
+    results = finished_study(CORPUS, PLANTED, validation_f1, experiments=experiments, **PERIODS)
+    assert choose_model(results).name == "weighting"
 
 
 def test_missing_seeds_cut_files_and_changed_inputs_are_refused():
-    plan = finished_study(CORPUS, PLANTED, experiments=["base"], **PERIODS).plan
-    predictions = plan.runs[1].folder / "test.conll"
+    plan = finished_plan(CORPUS, PLANTED, experiments=["base"], **PERIODS)
+    predictions = plan.runs[1].predictions["test"]
+    whole = predictions.read_text()
 
     def refusal():
         with pytest.raises(TempnerError) as fault:
-            Results(plan).f1_counts("base", "static")
+            Results.of(plan.run_set(plan.runs)).f1_counts(plan.runs)
         return str(fault.value)
 
-    predictions.write_text(predictions.read_text().replace("B-PER", "B-LOC", 1))
-    assert "its gold tags are not those of document 2019-" in refusal()
-    predictions.write_text(predictions.read_text()[:200])
+    predictions.write_text(whole.replace('"text_checksum":', '"text_checksum":1', 1))
+    assert "made for another text than document 2019-" in refusal()
+    predictions.write_text(whole[: whole.index("\n", 200) + 1])
     assert "cut off" in refusal()
     predictions.unlink()
     assert "seed 2 of base with static is not finished" in refusal()
     write_manifest(next(iter(plan.assets)), "something else", {})
-    assert "trained on other content" in refusal()
+    with pytest.raises(TempnerError, match="trained on other content"):
+        Plan(plan.name, plan.study)

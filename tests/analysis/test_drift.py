@@ -73,7 +73,7 @@ def test_many_periods_use_a_sample_of_orders():
 
 def test_a_studys_matrix_has_models_in_rows_and_shows_their_drift():
     def share(run, text):
-        trained, tested = int(run.strategy[-4:]), int(text.date)
+        trained, tested = int(run.name[-4:]), int(text.date)
         return 0 if (trained, tested) == (2014, 2019) else 1 - 0.1 * abs(trained - tested)
 
     settings = {"train_periods": YEARS[:-1], "test_period": 2019, "experiments": ["matrix"]}

@@ -10,9 +10,11 @@ from tempner.cli import app
 from tempner.cli.run import snakemake_command
 from tempner.cluster.locks import idle_folder, sole_writer
 from tempner.core.files import write_text
-from tempner.plan.finished import RUN_FILES
+from tempner.core.manifests import write_manifest
 from tempner.plan.plan import load_plan
+from tempner.steps.corpus import prepare_splits, read_corpus
 from tempner.study.loading import workflow_folder
+from tests.analysis.studies import finish
 from tests.cluster.projects import write_study
 
 
@@ -25,10 +27,12 @@ def _in_a_project(tmp_path, monkeypatch):
 def leave_files_of(plan):
     """Seed 1 is finished, and seed 2 has only a checkpoint."""
     finished, unfinished = plan.jobs.values()
-    for folder in (plan.corpus, *finished.inputs, unfinished.checkpoints):
-        write_text(folder / "manifest.json", "{}")
-    for name in RUN_FILES:
-        write_text(finished.run.folder / name, "")
+    read_corpus(plan.source.corpus)
+    prepare_splits(plan.source)
+    for folder in (*plan.assets, *plan.features, unfinished.checkpoints):
+        write_manifest(folder, "1", {})
+    if not finished.folder.exists():
+        finish(plan, plan.runs[0], lambda *_: [])
     write_text(plan.root / "plan.json", plan.to_json())
 
 

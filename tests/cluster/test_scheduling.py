@@ -38,7 +38,10 @@ def test_a_dry_run_counts_the_jobs_and_does_not_import_torch(project):
     assert re.search(r"^write_report +1$", imports, re.MULTILINE)
 
     output = shell("tempner run --dry-run table5.csv", project)
-    assert output.startswith("10 jobs to run, 3 of them training.\nRoughly 1 min on one CPU core")
+    assert output.startswith(
+        "10 jobs to run, 3 of them training.\n"
+        "  3 with demo-flair, since there is no such run yet: base\nRoughly 1 min on one CPU core"
+    )
 
 
 def test_a_failed_run_ends_with_the_steps_own_message(project):

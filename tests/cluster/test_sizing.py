@@ -7,8 +7,8 @@ import pytest
 from tempner.cluster.compute import load_compute
 from tempner.cluster.sizing import embedding_size, training_size
 from tempner.core.errors import TempnerError
-from tempner.core.manifests import write_manifest
 from tempner.plan.plan import load_plan
+from tests import tiny
 from tests.cluster.projects import write_study
 
 
@@ -22,13 +22,13 @@ def prepared(embedding, tokens_per_period):
     plan = load_plan({"embeddings": [embedding]})
     names = ("all.2017", "all.2018", "all.2019", "train.2017", "train.2018")
     parts = {name: {"tokens": tokens_per_period} for name in names} | {"validation": {"tokens": 1}}
-    write_manifest(plan.data, "content", {"parts": parts})
+    plan.parts = parts
     return plan
 
 
 def size_of(strategy, embedding, tokens_per_period):
     plan = prepared(embedding, tokens_per_period)
-    return training_size(plan, plan.jobs[plan.runs_named([strategy])[0].folder])
+    return training_size(plan, tiny.job(plan, strategy))
 
 
 @pytest.mark.parametrize(("embedding", "rate"), [("glove-twitter", 5000), ("roberta-base", 2500)])

@@ -163,7 +163,7 @@ def test_an_export_tags_live_as_its_run_did_from_the_cache(sources, kind):
 
 
 def test_frozen_encoder_features_are_standardised_on_the_first_training_data(sources):
-    from tempner.splits.splitter import Splits
+    from tempner.splits.storage import Splits
 
     plan = tiny.prepared(embeddings=[{"name": "e", "encoder": sources["bert"]}])
     model = load_model(tiny.trained(plan, "sequential"), tiny.CPU)

@@ -10,11 +10,9 @@ from safetensors.torch import load_file
 
 from tempner import score
 from tempner.core.document import write_documents
-from tempner.core.errors import TempnerError
 from tempner.corpus.stored import load_corpus
 from tempner.model.trainer import Trainer
-from tempner.plan.finished import read_metrics
-from tempner.splits.splitter import Splits
+from tempner.splits.storage import Splits
 from tempner.steps.training import train_run
 from tests import tiny
 
@@ -94,8 +92,8 @@ def test_starting_from_a_shared_run_equals_training_all_phases():
     plan = tiny.prepared()
     shared = weights(tiny.trained(plan, "finetune"))
     job = tiny.job(plan, "finetune")
-    train_run(replace(job, parents=()))
-    assert same(shared, weights(job.run.folder))
+    train_run(replace(job, parents=()), plan.scoring[job.folder])
+    assert same(shared, weights(job.folder))
 
 
 def test_weight_averaging_is_the_mean_of_base_and_finetune():
@@ -116,11 +114,18 @@ def with_labels_erased(plan, identifiers):
     return tiny.prepared(corpus={"paths": "erased.jsonl"}, experiments=plan.study.experiments)
 
 
+def trained_apart(plan, strategy):
+    """Where no other plan finds it, since one with equal training data would reuse it."""
+    folder = tiny.trained(plan, strategy)
+    return (plan.root / "runs").rename("apart") / folder.relative_to(plan.root / "runs")
+
+
 @pytest.mark.parametrize("strategy", ["finetune", "name_swap", "self_labelling"])
 def test_no_test_label_influences_training(strategy):
     plan = tiny.prepared(experiments=["strategies", "name_swap", "self_labelling"])
     blind = with_labels_erased(plan, {d.id for d in Splits(plan.data).part("test")})
-    honest, erased = tiny.trained(plan, strategy), tiny.trained(blind, strategy)
+    honest = trained_apart(plan, strategy)
+    erased = tiny.trained(blind, strategy)
     assert same(weights(honest), weights(erased))
     assert tiny.metrics(honest)["f1"] > tiny.metrics(erased)["f1"] == 0
 
@@ -128,7 +133,8 @@ def test_no_test_label_influences_training(strategy):
 def test_self_labelling_never_sees_the_withheld_labels(phases):
     plan = tiny.prepared(experiments=["self_labelling"])
     blind = with_labels_erased(plan, {d.id for d in Splits(plan.data).part("train.2018")})
-    assert same(*(weights(tiny.trained(made, "self_labelling")) for made in (plan, blind)))
+    honest = trained_apart(plan, "self_labelling")
+    assert same(weights(honest), weights(tiny.trained(blind, "self_labelling")))
     teacher, student = phases[2:]
     assert student["sentences"] == sentences(plan, 2016, 2017, 2018)
     assert any(student["tags"][len(teacher["tags"]) :])
@@ -166,13 +172,9 @@ def test_a_run_folder_holds_what_the_contract_says(recipe):
     assert not tiny.job(plan, "base").checkpoints.exists()
 
 
-def test_a_missing_run_or_a_changed_input_is_never_aggregated():
-    plan = tiny.prepared(experiments=["base"], seeds=2)
-    tiny.trained(plan, "base")
-    assert read_metrics(plan, plan.runs[0])["f1"] > 0
-    with pytest.raises(TempnerError, match=r"seed 2 of base .* not finished"):
-        read_metrics(plan, plan.runs[1])
-    manifest = plan.data / "manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"content": "other"}))
-    with pytest.raises(TempnerError, match="trained on other content"):
-        read_metrics(plan, plan.runs[0])
+def test_weights_outlast_clipping_in_batches_of_one():
+    training = {"max_epochs": 1, "clip": 1e-3}
+    plan = tiny.prepared(recipe="paper", training=training)
+    base, weighted = (weights(tiny.trained(plan, name)) for name in ("base", "weighting"))
+    # Every gradient is clipped here, which left the two runs equal but for rounding.
+    assert max((base[name] - weighted[name]).abs().max() for name in base) > 1e-5

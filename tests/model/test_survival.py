@@ -14,14 +14,18 @@ from tempner.core.errors import TempnerError
 from tempner.model import trainer
 from tempner.model.optimiser import Optimiser
 from tempner.steps import training
-from tempner.steps.training import train_run
+from tempner.study.jobs import ScoringJob
 from tests import tiny
 
 PLACES = {
     "step": (Optimiser, "step"),
     "rename": (Path, "replace"),
-    "scoring": (training, "score"),
+    "scoring": (training, "write_scores"),
 }
+
+
+def train_run(job):
+    training.train_run(job, ScoringJob(job.folder, job.data, "test", ("test",), None))
 
 
 def train_until(job, folder, place=None, call=0):
@@ -67,7 +71,7 @@ def test_one_seed_gives_the_same_run_in_another_process_and_another_seed_does_no
     job, expected = unbroken(plan, "base")
     for other in plan.jobs.values():
         assert in_a_new_process(other) == 0
-        assert (outcome(other.run.folder) == expected) == (other == job)
+        assert (outcome(other.folder) == expected) == (other == job)
 
 
 @pytest.mark.parametrize(
@@ -82,9 +86,9 @@ def test_a_killed_job_ends_like_an_unbroken_one(strategy, kills):
     job, expected = unbroken(tiny.prepared(), strategy)
     for kill in kills:
         assert in_a_new_process(job, *kill) == -signal.SIGKILL
-        assert not job.run.folder.exists()
+        assert not job.folder.exists()
     train_run(job)
-    assert outcome(job.run.folder) == expected
+    assert outcome(job.folder) == expected
 
 
 def test_a_resumed_job_does_not_repeat_finished_epochs(caplog):
@@ -108,7 +112,7 @@ def test_a_full_disk_damages_nothing_and_the_job_resumes():
     (checkpoint,) = job.checkpoints.iterdir()
     assert len(trainer.read_tensors(checkpoint)["history/epochs"]) == 1
     train_run(job)
-    assert outcome(job.run.folder) == expected
+    assert outcome(job.folder) == expected
 
 
 def test_a_truncated_checkpoint_is_a_clear_error():

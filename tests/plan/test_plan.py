@@ -14,7 +14,7 @@ PAPER = ["strategies", "periods", "accumulation"]
 
 
 def folders(plan):
-    return {run.strategy: run.folder for run in plan.runs}
+    return {run.name: run.folder for run in plan.runs}
 
 
 def test_equal_schedules_are_trained_once():
@@ -45,7 +45,7 @@ def test_adding_to_a_study_keeps_its_runs(change):
     [
         {"corpus": {"generate": {"documents_per_year": 60, "drift": 0}}},
         {"corpus": tiny.SETTINGS["corpus"] | {"twitter": False}},
-        {"train_periods": [2015, 2017, 2018]},
+        {"train_periods": [2014, 2015, 2018]},
         {"per_period": 10},
         {"validation": "past"},
         {"split_seed": 1},
@@ -59,19 +59,14 @@ def test_whatever_decides_a_run_changes_its_folder(change):
     assert tiny.plan().jobs.keys().isdisjoint(tiny.plan(**change).jobs)
 
 
-@pytest.mark.parametrize("file", ["corpus.jsonl", "vectors.txt"])
-def test_local_files_count_by_content(file):
-    for name in ("corpus.jsonl", "vectors.txt"):
-        Path(name).write_text("one")
-    settings = {
-        "corpus": {"paths": "corpus.jsonl"},
-        "embeddings": [{"name": "v", "vectors": {"path": "vectors.txt"}}],
-    }
-    before = folders(tiny.plan(**settings))
-    Path(file).write_text("two")
-    assert set(folders(tiny.plan(**settings)).values()).isdisjoint(before.values())
-    Path(file).write_text("one")
-    assert folders(tiny.plan(**settings)) == before
+def test_local_vectors_count_by_content():
+    def with_vectors(text):
+        Path("vectors.txt").write_text(text)
+        return folders(tiny.plan(embeddings=[{"name": "v", "vectors": {"path": "vectors.txt"}}]))
+
+    before = with_vectors("one")
+    assert set(with_vectors("two").values()).isdisjoint(before.values())
+    assert with_vectors("one") == before
 
 
 def test_a_strategys_setting_changes_only_its_runs():
@@ -82,10 +77,12 @@ def test_a_strategys_setting_changes_only_its_runs():
 
 
 def test_the_test_periods_matrix_model_is_never_scored_on_what_it_trained_on():
-    schedule = tiny.job(tiny.plan(experiments=["matrix"]), "matrix_2019").schedule
-    assert schedule.test == "matrix.2019.held-out"
-    assert schedule.also_scored_on == ("all.2016", "all.2017", "all.2018", schedule.test)
-    assert schedule.phases[0].validation == "matrix.2019.validation"
+    plan = tiny.plan(experiments=["matrix"])
+    job = tiny.job(plan, "matrix_2019")
+    scoring = plan.scoring[job.folder]
+    assert scoring.test == "matrix.2019.held-out"
+    assert scoring.parts == (scoring.test, "all.2016", "all.2017", "all.2018")
+    assert job.phases[0].validation == "matrix.2019.validation"
 
 
 @pytest.mark.parametrize("name", ["btc", "conll2003", "demo", "hipe", "ttc", "tweetner7"])

@@ -4,9 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tempner.plan.plan import load_plan
 from tempner.steps.copies import copy_output
-from tempner.study.loading import workflow_folder
+from tempner.study.loading import load_study, workflow_folder
 from tests.analysis.studies import finding, finish, prepare, yearly_corpus
 
 STUDY = """
@@ -22,8 +21,7 @@ experiments: [%s]
 def study_with_base_trained(name, experiments, share):
     Path("config/studies").mkdir(parents=True, exist_ok=True)
     Path(f"config/studies/{name}.yaml").write_text(STUDY % experiments)
-    plan = load_plan({"study": name})
-    prepare(plan, yearly_corpus([2017, 2018, 2019]))
+    plan = prepare(name, load_study(name), yearly_corpus([2017, 2018, 2019]))
     finish(plan, plan.runs[0], finding(lambda *_: share))
 
 

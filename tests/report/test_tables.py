@@ -5,11 +5,13 @@ import json
 import pandas as pd
 import pytest
 
+from tempner.analysis.results import Results
 from tempner.core.tags import Span
+from tempner.plan.outputs import outputs_of
 from tempner.report.catalogue import TABLE_MAKERS
 from tempner.report.table import Table, to_csv, to_latex, to_markdown
 from tempner.steps.tables import summarise_metrics
-from tests.analysis.studies import CONTEXTUAL, STATIC, document, finished_study
+from tests.analysis.studies import CONTEXTUAL, STATIC, document, finished_plan, finished_study
 
 PERIODS = {"train_periods": [2017, 2018], "test_period": 2019}
 CORPUS = [
@@ -36,7 +38,7 @@ PREDICTED = {
 
 def tagger(run, text):
     """Right about everything, except as listed."""
-    return PREDICTED.get((run.strategy, run.seed), {}).get(text.id, text.spans)
+    return PREDICTED.get((run.name, run.seed), {}).get(text.id, text.spans)
 
 
 EXPECTED = {
@@ -73,17 +75,18 @@ EXPECTED = {
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_values_worked_out_by_hand(name):
-    table = TABLE_MAKERS[name](finished_study(CORPUS, tagger, **PERIODS))
+    output = outputs_of(finished_plan(CORPUS, tagger, **PERIODS))[name]
+    table = TABLE_MAKERS[name](Results.of(output.sources))
     assert to_csv(table).replace(" ", "·").split() == EXPECTED[name].split()
 
 
 def test_an_embedding_with_fewer_experiments_leaves_blanks():
     settings = {"embeddings": [STATIC, CONTEXTUAL], "experiments": {"contextual": ["base"]}}
-    results = finished_study(CORPUS, tagger, **settings, **PERIODS)
-    lines = to_csv(TABLE_MAKERS["table5"](results)).split()
+    outputs = outputs_of(finished_plan(CORPUS, tagger, **settings, **PERIODS))
+    lines = to_csv(TABLE_MAKERS["table5"](Results.of(outputs["table5"].sources))).split()
     assert lines[:3] == ["strategy,static,contextual", "base,70.00,70.00", "sequential,50.00,"]
-    summarise_metrics(results.plan)
-    summary = json.loads((results.plan.root / "metrics.json").read_text())
+    summarise_metrics(outputs["metrics.json"])
+    summary = json.loads(outputs["metrics.json"].files[0].read_text())
     assert (summary["contextual"], summary["static"]["sequential"]) == ({"base": 70}, 50)
 
 

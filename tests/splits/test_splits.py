@@ -6,7 +6,8 @@ import pytest
 
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
-from tempner.splits.splitter import Splits, SplitSettings, Splitter, write_splits
+from tempner.splits.splitter import SplitSettings, Splitter
+from tempner.splits.storage import Splits, write_splits
 
 
 def corpus(sizes, sentences=1):

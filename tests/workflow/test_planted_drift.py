@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 
 from tempner.analysis.drift import drift_by_embedding
-from tempner.analysis.results import Results
 from tempner.corpus.datasets.demo import DemoSettings, generate_annotations
-from tempner.steps.training import train_run
 from tests import tiny
 
 
@@ -31,8 +29,6 @@ def test_the_verdict_follows_the_planted_drift(drift, shuffled, verdict):
         # So that p does not depend on whether this CPU has bfloat16.
         training=tiny.SETTINGS["training"] | {"max_epochs": 5, "mixed_precision": False},
     )
-    for job in plan.jobs.values():
-        train_run(job)
-    found = drift_by_embedding(Results(plan))["characters"]
+    found = drift_by_embedding(tiny.train_all(plan))["characters"]
     assert found.verdict == verdict
     assert (found.f1_lost_per_year > 1.5) == (verdict == "drift")

@@ -107,3 +107,17 @@ def test_a_fault_gives_one_message_before_any_training(fault, message, refusing_
     assert done.stdout.count(message) == 1, done.stdout
     assert "Traceback" not in done.stdout
     assert not Path("results/tiny/logs/train_run").exists()
+
+
+def test_a_dry_run_writes_nothing_and_says_why_runs_will_train():
+    def files():
+        return {f: f.stat().st_mtime_ns for f in Path("results").rglob("*")}
+
+    write_study()
+    build()
+    write_study(training=STUDY["training"] | {"max_epochs": 1})
+    before = files()
+    command = [Path(sys.executable).with_name("tempner"), "run", "tiny", "--dry-run"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "1 with characters, since the training.max_epochs changed: base" in printed
+    assert files() == before

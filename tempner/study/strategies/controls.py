@@ -11,6 +11,10 @@ from tempner.study.strategies.base import base
 
 @dataclass(frozen=True)
 class DoubledSample(RandomSample):
+    @property
+    def weighted(self) -> bool:
+        return True
+
     def examples(self, inputs: PhaseInputs) -> list[Example]:
         doubled = {example.document.id for example in super().examples(inputs)}
         return [Example(d, 2.0 if d.id in doubled else 1.0) for d in self.documents(inputs)]

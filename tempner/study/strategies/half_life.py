@@ -9,8 +9,14 @@ from tempner.study.phases import Example, PhaseInputs, Phases, Selection, Timeli
 
 @dataclass(frozen=True)
 class Decayed(Selection):
+    also_reads = ("dates",)
+
     years: float | None
     """By default the documents' median age, which suits months and centuries alike."""
+
+    @property
+    def weighted(self) -> bool:
+        return True
 
     def examples(self, inputs: PhaseInputs) -> list[Example]:
         documents = self.documents(inputs)

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING
 
-from tempner.steps.corpus import read_unlabelled
 from tempner.steps.logs import logged
+from tempner.steps.scoring import score_run
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    read_unlabelled(snakemake.params.plan)
+    score_run(snakemake.params.scoring, snakemake.params.definition, snakemake.threads)

@@ -1,0 +1,84 @@
+"""Predicting a study's text with a finished run, which is never trained again for that."""
+
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from tempner.analysis.scoring import Scores, score
+from tempner.core.document import Document
+from tempner.core.files import read_json, write_json
+from tempner.core.tags import tags_of
+from tempner.plan.finished import FORMAT_VERSION, scored_digest
+from tempner.predictions.alignment import token_spans
+from tempner.predictions.runs import METRICS, predictions_file
+from tempner.predictions.shape import Prediction
+from tempner.predictions.storage import read_predictions, write_predictions
+from tempner.predictions.views import view_file, write_view
+from tempner.splits.storage import Splits
+from tempner.study.jobs import ScoringJob
+from tempner.taggers.protocol import SpanTagger
+from tempner.text.passages import Passage, passage_of
+
+log = logging.getLogger(__name__)
+
+Predict = Callable[[Sequence[Passage]], list[Prediction]]
+
+
+def score_run(job: ScoringJob, definition: dict[str, Any], threads: int = 1) -> None:
+    """The `definition` is stored too, since a run of format 1 has none."""
+    taggers: list[SpanTagger] = []
+
+    def predict(passages: Sequence[Passage]) -> list[Prediction]:
+        # If only labels were corrected, no model is needed, nor the wait for torch.
+        from tempner.model.device import choose_device, dedicate_process
+        from tempner.model.storage import load_model
+        from tempner.taggers.ours import Tagger
+
+        if not taggers:
+            dedicate_process(threads)
+            taggers.append(Tagger(load_model(job.folder, choose_device(), job.features)))
+        return taggers[0].predict(passages)
+
+    metrics = read_json(job.folder / METRICS) | {"definition": definition}
+    write_scores(job, job.folder, predict, metrics)
+
+
+def write_scores(job: ScoringJob, folder: Path, predict: Predict, metrics: dict[str, Any]) -> None:
+    """Predict the parts that `folder` lacks, then renew its `metrics.json` and `test.conll`."""
+    splits = Splits(job.data)
+    parts = splits.manifest["parts"]
+    files = {part: predictions_file(folder, part, parts[part]["texts"]) for part in job.parts}
+    for part, file in files.items():
+        if not file.is_file():
+            documents = splits.part(part)
+            log.info("predicting %d documents of %s", len(documents), part)
+            write_predictions(file, documents, predict(list(map(passage_of, documents))))
+    # A run without its view counts as not scored, so a kill below leaves nothing stale.
+    view_file(folder).unlink(missing_ok=True)
+    test = splits.part(job.test)
+    tags = predicted_tags(test, read_predictions(files[job.test], test))
+    stored = {name: file.relative_to(folder).as_posix() for name, file in files.items()}
+    current = {
+        "format_version": FORMAT_VERSION,
+        **scores_of(test, tags),
+        "test": scored_digest(parts[job.test]),
+        "predictions": stored | {"test": stored[job.test]},
+    }
+    write_json(folder / METRICS, current | {k: v for k, v in metrics.items() if k not in current})
+    write_view(view_file(folder), test, tags)
+    for part, name in metrics.get("predictions", {}).items():
+        if part in stored and name not in stored.values():
+            (folder / "predictions" / Path(name).name).unlink(missing_ok=True)
+
+
+def predicted_tags(
+    documents: Sequence[Document], predictions: Sequence[Prediction]
+) -> list[tuple[str, ...]]:
+    pairs = zip(predictions, documents, strict=True)
+    return [tags_of(token_spans(own, document), len(document.tokens)) for own, document in pairs]
+
+
+def scores_of(documents: Sequence[Document], tags: Sequence[Sequence[str]]) -> Scores:
+    # Both sides are well-formed IOB2, on which strict scoring is conlleval's.
+    return score([document.tags for document in documents], tags, strict=True)
