@@ -1,11 +1,12 @@
 """`tempner export`: a model as one self-contained folder."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tempner.core.errors import TempnerError
+from tempner.core.errors import TempnerError, printable
 
 
 def export(
@@ -19,6 +20,10 @@ def export(
     from tempner.model.export import export_model
 
     card = model / "README.md"
-    extra = {card.name: card.read_text(encoding="utf-8")} if card.is_file() else None
+    extra = {}
+    if card.is_symlink():
+        typer.echo(printable(f"note: {card} is a link to another file, and is left out."), err=True)
+    elif card.is_file():
+        extra[card.name] = card.read_text(encoding="utf-8", errors="replace")
     export_model(model, target.resolve(), extra)
-    typer.echo(f"Exported. Try: tempner tag {target}", err=True)
+    typer.echo(printable(f"Exported. Try: tempner tag {shlex.quote(str(target))}"), err=True)

@@ -1,11 +1,14 @@
 """`tempner init`: a study for the user's own corpus."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tempner.cli.check import print_report
-from tempner.cli.reading_options import Paths, print_notes, with_read_options
+from tempner.cli.reading_options import print_notes, with_read_options
+from tempner.cli.update import update_study
+from tempner.core.errors import TempnerError
 from tempner.core.files import write_text
 
 if TYPE_CHECKING:
@@ -14,7 +17,9 @@ if TYPE_CHECKING:
 
 @with_read_options
 def init(
-    paths: Paths,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Files or folders.", show_default=False)
+    ] = None,
     name: Annotated[
         str | None, typer.Option(help="The study's name; by default the first file's.")
     ] = None,
@@ -24,14 +29,46 @@ def init(
             help="May be repeated. By default the best fit; `characters` needs no download."
         ),
     ] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="Runs per score.")] = 5,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite a study of this name.")] = False,
+    seeds: Annotated[int | None, typer.Option(min=1, help="Runs per score; by default 5.")] = None,
+    force: Annotated[
+        bool,
+        typer.Option(
+            "--force", help="Overwrite a study of this name. With --update, take a thin period too."
+        ),
+    ] = False,
+    update: Annotated[
+        bool,
+        typer.Option(
+            "--update", help="Move the selected or named study's periods on to its new documents."
+        ),
+    ] = False,
     *,
     options: "ReadOptions",
 ) -> None:
     """Propose periods for a corpus, write its study and select it."""
+    if paths and not update:
+        _write_study(paths, name, embedding, seeds or 5, force, options)
+    elif not update:
+        raise TempnerError("there is no corpus to read", remedy="Name its files or folders.")
+    elif embedding or seeds or options.model_fields_set:
+        raise TempnerError(
+            "the study exists, and keeps its other settings", remedy="Change them in its file."
+        )
+    else:
+        update_study(name, paths or [], force)
+
+
+def _write_study(
+    paths: list[Path],
+    name: str | None,
+    embedding: list[str] | None,
+    seeds: int,
+    force: bool,
+    options: "ReadOptions",
+) -> None:
     from tempner.study import writing
     from tempner.study.checking import check_study
+    from tempner.study.json_schema import write_schema
     from tempner.study.loading import CONFIG_FILE, validated
     from tempner.study.proposing import propose_study
     from tempner.study.schema import Study
@@ -43,6 +80,7 @@ def init(
     report = check_study(study, corpus.documents)
     write_text(target, writing.commented(settings))
     write_text(CONFIG_FILE, selection)
+    write_schema()
     print_notes(corpus)
     print_report(report)
     typer.echo(f"\nWrote {target}, with {', '.join(study.embedding_names)}, and selected it.")

@@ -2,9 +2,23 @@
 
 import difflib
 import errno
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+# Controls but for tab and newline, marks that turn the direction of text, and halves of characters.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_VALUE = 200
+
+
+def printable(text: str) -> str:
+    """With what a terminal would obey spelt out, as in `\\x1b`."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shorten(value: str) -> str:
+    return value if len(value) <= _LONGEST_VALUE else f"{value[:_LONGEST_VALUE]}…"
 
 
 class TempnerError(Exception):
@@ -13,7 +27,7 @@ class TempnerError(Exception):
     def __init__(self, cause: str, *, where: object = None, remedy: str | None = None) -> None:
         self.cause, self.where, self.remedy = cause, where, remedy
         message = cause if where is None else f"{where}: {cause}"
-        super().__init__(f"{message.rstrip('.')}. {remedy}" if remedy else message)
+        super().__init__(printable(f"{message.rstrip('.')}. {remedy}" if remedy else message))
 
 
 def did_you_mean(wrong: str, known: Iterable[str]) -> str:
@@ -35,4 +49,4 @@ def plain_errors() -> Iterator[None]:
         if error.errno == errno.EPIPE:
             raise
         place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"error: {place}{error.strerror or error}")
+        sys.exit(printable(f"error: {place}{error.strerror or error}"))

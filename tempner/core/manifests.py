@@ -1,9 +1,10 @@
 """`manifest.json`, which makes a prepared folder known by its content."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from tempner.core.errors import shorten
 from tempner.core.files import damaged, digest, files_under, hash_file, read_json, write_json
 
 FORMAT_VERSION = 1
@@ -35,8 +36,26 @@ def describe_folder(folder: Path, source: Mapping[str, object]) -> None:
 def check_folder(folder: Path) -> dict[str, Any]:
     """What `describe_folder` wrote. Only sizes are checked: hashing would outlast most jobs."""
     manifest = read_manifest(folder)
+    if not (isinstance(manifest.get("bytes"), dict) and "content" in manifest):
+        raise damaged(folder / MANIFEST, "it lists no files")
     for name, size in manifest["bytes"].items():
-        found = (folder / name).stat().st_size if (folder / name).is_file() else 0
-        if found != size:
+        if not _lies_inside(name) or not isinstance(size, int):
+            raise damaged(folder / MANIFEST, f"{shorten(name)!r} is no file of its folder")
+        if not (folder / name).is_file():
+            raise damaged(folder / name, "there is no such file")
+        if (found := (folder / name).stat().st_size) != size:
             raise damaged(folder / name, f"it has {found:,} bytes, not {size:,}")
     return manifest
+
+
+def check_content(folder: Path) -> dict[str, Any]:
+    """`check_folder`, and that the listed files are the very ones that were described."""
+    manifest = check_folder(folder)
+    if digest({name: hash_file(folder / name) for name in manifest["bytes"]}) != manifest["content"]:
+        raise damaged(folder / MANIFEST, "the files beside it are not those that it describes")
+    return manifest
+
+
+def _lies_inside(name: str) -> bool:
+    path = PurePosixPath(name)
+    return name.isprintable() and bool(path.parts) and not {"/", "//", ".."} & set(path.parts)

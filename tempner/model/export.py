@@ -4,30 +4,47 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from tempner.core.files import atomic_path, write_json, write_text
-from tempner.core.manifests import MANIFEST, check_folder, describe_folder
+from pydantic import ValidationError
+
+from tempner.core.errors import shorten
+from tempner.core.files import atomic_path, damaged, write_json, write_text
+from tempner.core.manifests import MANIFEST, check_content, check_folder, describe_folder
 from tempner.embeddings import encoders
-from tempner.model.storage import DESCRIPTION, WEIGHTS, find_assets, read_description
+from tempner.model.spec import ModelSpec
+from tempner.model.storage import DESCRIPTION, WEIGHTS, check_weights, find_assets, read_description
 
 
 def export_model(
     run_folder: Path, target: Path, extra_files: Mapping[str, str] | None = None
 ) -> None:
     description = read_description(run_folder)
+    check_weights(run_folder)
+    try:
+        tuned = ModelSpec.model_validate(description.get("settings")).tuned_encoder
+    except ValidationError as error:
+        raise damaged(run_folder / DESCRIPTION, shorten(" ".join(str(error).split()))) from error
     with atomic_path(target) as scratch:
         scratch.mkdir()
         shutil.copyfile(run_folder / WEIGHTS, scratch / WEIGHTS)
         for kind, source in find_assets(run_folder).items():
-            copy = scratch / kind
-            if kind == "encoder" and description["settings"]["tuned_encoder"]:
-                # The model holds its own weights, and needs only the tokeniser and the config.
-                unneeded = shutil.ignore_patterns(encoders.WEIGHTS, MANIFEST)
-                shutil.copytree(source, copy, ignore=unneeded)
-                describe_folder(copy, check_folder(source)["source"])
-            else:
-                shutil.copytree(source, copy, copy_function=shutil.copyfile)
-            content = check_folder(copy)["content"]
+            # A tuned model holds its own weights, and needs only the tokeniser and the config.
+            _copy_listed(source, scratch / kind, weights=not (tuned and kind == "encoder"))
+            content = check_folder(scratch / kind)["content"]
             description["assets"][kind] = {"path": kind, "content": content}
         write_json(scratch / DESCRIPTION, description)
         for name, text in (extra_files or {}).items():
             write_text(scratch / name, text)
+
+
+def _copy_listed(source: Path, copy: Path, *, weights: bool) -> None:
+    """A model may come from anyone. The hashes keep a link from bringing in some other file."""
+    manifest = check_content(source)
+    copy.mkdir()
+    for name in manifest["bytes"]:
+        if weights or not Path(name).match(encoders.WEIGHTS):
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / name, copy / name)
+    if weights:
+        shutil.copyfile(source / MANIFEST, copy / MANIFEST)
+    else:
+        describe_folder(copy, manifest.get("source", {}))

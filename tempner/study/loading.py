@@ -8,13 +8,18 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from tempner.core.downloads import refuse_shared_files
-from tempner.core.errors import TempnerError, did_you_mean
+from tempner.core.errors import TempnerError, did_you_mean, shorten
+from tempner.core.limits import DEEPEST_NESTING
 from tempner.core.settings import Settings
 from tempner.study.embeddings import Embedding
 from tempner.study.schema import Study
 
 Model = TypeVar("Model", bound=BaseModel)
 CONFIG_FILE = Path("config/config.yaml")
+LARGEST_SETTINGS = 100_000
+"""Bytes in a YAML file, and characters in its values once its aliases are written out."""
+# Snakemake takes braces for wildcards, and its Slurm plugin puts paths between double quotes.
+_NOT_IN_NAMES = '{}$`"\\'
 
 
 def workflow_folder() -> Path:
@@ -30,22 +35,59 @@ def _config_folders() -> list[Path]:
 
 class _UniqueKeyLoader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        keys = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in keys[:index]:
+        keys = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in keys:
                 raise yaml.MarkedYAMLError(
                     problem=f"{key.value!r} is set twice", problem_mark=key.start_mark
                 )
+            keys.add(str(key.value))
         return super().construct_mapping(node, deep)
 
 
+def _check_limits(content: bytes, path: Path) -> None:
+    """From the parser's events, before an alias is followed or anything recurses."""
+    if len(content) > LARGEST_SETTINGS:
+        raise TempnerError(f"is over the limit of {LARGEST_SETTINGS:,} bytes", where=path)
+    size = deepest = 0
+    anchored: dict[str | None, tuple[int, int]] = {}  # The size and depth of each anchor's value.
+    opened: list[tuple[str | None, int, int]] = []
+    for event in yaml.parse(content, yaml.SafeLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size, deepest))
+            anchored[event.anchor] = (0, DEEPEST_NESTING)  # Inside itself, it would never end.
+            size, deepest = size + 1, len(opened)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, size_before, deepest_before = opened.pop()
+            anchored[anchor] = (size - size_before, deepest - len(opened))
+            deepest = max(deepest, deepest_before)
+        elif isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = (len(event.value) or 1, 0)
+            size += len(event.value) or 1
+        elif isinstance(event, yaml.AliasEvent):
+            more, depth = anchored.get(event.anchor, (0, 0))
+            size, deepest = size + more, max(deepest, len(opened) + depth)
+        if size > LARGEST_SETTINGS:
+            cause = f"its aliases unfold to over the limit of {LARGEST_SETTINGS:,} characters"
+        elif deepest > DEEPEST_NESTING:
+            cause = f"is nested deeper than the limit of {DEEPEST_NESTING} levels"
+        else:
+            continue
+        line = event.start_mark.line + 1 if event.start_mark else 1
+        raise TempnerError(cause, where=f"{path}:{line}")
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        content = file.read(LARGEST_SETTINGS + 1)
     try:
-        value = yaml.load(path.read_bytes(), _UniqueKeyLoader)
+        _check_limits(content, path)
+        value = yaml.load(content, _UniqueKeyLoader)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise TempnerError(f"is not valid YAML: {error.problem}", where=f"{path}{line}") from error
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:
+        # The last three come from values such as `2019-02-30` and `!!bool maybe`.
         raise TempnerError(
             f"is not valid YAML: {' '.join(str(error).split())}", where=path
         ) from error
@@ -70,6 +112,10 @@ def load_study(name: str, overrides: Mapping[str, Any] | None = None) -> Study:
     if name not in files:
         raise TempnerError(
             f"there is no study {name!r} in config/studies", remedy=did_you_mean(name, files)
+        )
+    if odd := [c for c in name if c in _NOT_IN_NAMES or not c.isprintable()]:
+        raise TempnerError(
+            f"a study's name cannot hold {odd[0]!r}", where=files[name], remedy="Rename the file."
         )
     where = f"{files[name]} with its overrides" if overrides else files[name]
     return validated(Study, _merged(read_yaml(files[name]), overrides or {}), where)
@@ -130,7 +176,7 @@ def validated(model: type[Model], value: object, where: object) -> Model:
         path = ".".join(key for key in keys if key in names)
         cause = fault["msg"].removeprefix("Value error, ")
         if fault["type"] not in ("value_error", "missing"):
-            cause += f", not {fault['input']!r}"
+            cause += f", not {shorten(repr(fault['input']))}"
         raise TempnerError(f"{path}: {cause}" if path else cause, where=where) from None
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from tempner.core.errors import TempnerError
+from tempner.study.json_schema import SCHEMA_FILE
 from tempner.study.loading import CONFIG_FILE, read_yaml
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
@@ -34,7 +35,10 @@ def new_study_file(name: str, force: bool) -> Path:
         )
     target = CONFIG_FILE.parent / "studies" / f"{name}.yaml"
     if target.exists() and not force:
-        remedy = "Choose another name with --name, or overwrite it with --force."
+        remedy = (
+            "Move its periods on with --update, choose another name with --name, "
+            "or overwrite it with --force."
+        )
         raise TempnerError("already exists", where=target, remedy=remedy)
     return target
 
@@ -57,7 +61,7 @@ def config_selecting(name: str) -> str:
 
 
 def commented(settings: Mapping[str, Any]) -> str:
-    blocks = []
+    blocks = [f"# yaml-language-server: $schema=../{SCHEMA_FILE.name}\n"]
     for key, value in settings.items():
         style = None if isinstance(value, dict | list) else False
         dumped = yaml.safe_dump(
