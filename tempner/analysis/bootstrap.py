@@ -91,3 +91,11 @@ def resample(ratios: Sequence[Ratio], resamples: int = RESAMPLES) -> list[Resamp
 
 def _percent(numerator: Floats, denominator: Floats) -> Floats:
     return 100 * numerator / np.maximum(denominator, 1)
+
+
+def pooled(ratios: Sequence[Ratio]) -> Ratio:
+    """One score over several test sets, in which every document counts once."""
+    return Ratio(
+        np.hstack([ratio.numerator for ratio in ratios]),
+        np.hstack([ratio.denominator for ratio in ratios]),
+    )

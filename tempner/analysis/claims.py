@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+import numpy as np
 
 from tempner.analysis.bootstrap import resample
 from tempner.analysis.comparisons import Comparison, compare_pairs, families_of
 from tempner.analysis.mentions import names_in, overlap, unseen_recall
 from tempner.analysis.published import paper_gain
 from tempner.analysis.results import Results
-from tempner.analysis.significance import ALPHA, Estimate, contrast, trend
+from tempner.analysis.significance import ALPHA, Estimate, Noise, contrast, scatter, shown, trend
 from tempner.splits.splitter import train_part, whole_part
 from tempner.study.strategies.catalogue import PAPER_STRATEGIES
 
@@ -76,10 +78,9 @@ def check_claims(results: Results) -> list[Claim]:
 
 
 def _is_positive(name: str, embedding: str, estimate: Estimate) -> Claim:
-    # One seed says nothing of training's noise. A claim about the corpus has no such noise.
-    p = estimate.p if estimate.seeds or not embedding else math.nan
+    p = estimate.p if math.isfinite(estimate.margin()) else math.nan
     verdict = _outcome(p < ALPHA, estimate.value > 0)
-    return Claim(name, embedding, estimate.value, *estimate.interval, p, verdict)
+    return Claim(name, embedding, estimate.value, *shown(estimate), p, verdict)
 
 
 def _outcome(significant: bool, as_claimed: bool) -> Outcome:
@@ -113,9 +114,24 @@ def _about_accumulation(results: Results, embedding: str) -> Iterator[Claim]:
         for role in ("random", "temporal")
     ]
     scores = resample([results.f1_counts(runs) for runs in curves])
-    yield _is_positive("temporal_starts_lower", embedding, contrast([1, -1], scores[:2]))
+    luck = _luck_of_a_period(results, embedding)
+
+    def gap(weights: list[float]) -> Estimate:
+        found = contrast(weights, scores[: len(weights)])
+        return replace(found, seeds=(*found.seeds, luck))
+
+    yield _is_positive("temporal_starts_lower", embedding, gap([1, -1]))
     if last > 1:
-        yield _is_positive("temporal_converges", embedding, contrast([1, -1, -1, 1], scores))
+        yield _is_positive("temporal_converges", embedding, gap([1, -1, -1, 1]))
+
+
+def _luck_of_a_period(results: Results, embedding: str) -> Noise:
+    """How far one period's training sample moves F1. Only the `periods` experiment shows it."""
+    runs = [results.seeds(embedding, role="period", period=p) for p in results.train_periods]
+    if not all(runs):
+        return Noise(0, 0)
+    means = np.array([results.per_seed(own).mean() for own in runs])
+    return scatter(np.arange(float(len(runs))), means)
 
 
 def _about_gains(results: Results, embedding: str) -> Iterator[Claim]:

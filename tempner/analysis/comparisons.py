@@ -43,7 +43,14 @@ def compare_family(
 ) -> list[Comparison]:
     """Test each (strategy, baseline) pair, with Holm's correction over all of them."""
     scores = dict(zip(counts, resample(list(counts.values()), resamples), strict=True))
-    estimates = [difference(scores[strategy], scores[baseline]) for strategy, baseline in pairs]
+    gains = {pair: difference(scores[pair[0]], scores[pair[1]]) for pair in pairs}
+    return judge_family(gains, embedding, family, len(scores[pairs[0][1]].per_seed))
+
+
+def judge_family(
+    gains: Mapping[tuple[str, str], Estimate], embedding: str, family: str, seeds: int
+) -> list[Comparison]:
+    pairs, estimates = list(gains), list(gains.values())
     p_values = [estimate.p if estimate.seeds else math.nan for estimate in estimates]
     strictest = ALPHA / len(pairs)
     return [
@@ -58,7 +65,7 @@ def compare_family(
             p=p,
             detectable=estimate.detectable(strictest) if estimate.seeds else math.nan,
             detectable_floor=Estimate(0, estimate.documents).detectable(strictest),
-            seeds=len(scores[pair[0]].per_seed),
+            seeds=seeds,
         )
         for pair, estimate, p, p_holm in zip(
             pairs, estimates, p_values, holm(p_values), strict=True

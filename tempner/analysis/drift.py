@@ -1,4 +1,4 @@
-"""Is the drift real? A model per period, scored on every period."""
+"""F1 lost with distance in time, in either direction: a model per period, scored on every one."""
 
 import math
 import statistics
@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 
 from tempner.analysis.bootstrap import Floats
+from tempner.analysis.decay import mean_time
 from tempner.analysis.results import Results
 from tempner.analysis.significance import ALPHA
-from tempner.core.periods import in_years
 from tempner.splits.splitter import matrix_cell, whole_part
 
 # With three periods, the periods' own effects absorb every gap.
@@ -43,9 +43,7 @@ def f1_matrix(results: Results, embedding: str) -> Floats:
 
 
 def period_times(results: Results) -> Floats:
-    """The mean date of each period's documents, in years: a period may be open-ended."""
-    parts = (results.splits.part(whole_part(period)) for period in results.periods)
-    return np.array([statistics.fmean(in_years(d.date or "") for d in part) for part in parts])
+    return np.array([mean_time(results.splits.part(whole_part(p))) for p in results.periods])
 
 
 def measure_drift(matrices: Floats, times: Floats) -> Drift:

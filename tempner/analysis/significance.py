@@ -40,6 +40,11 @@ class Estimate:
     seeds: tuple[Noise, ...] = ()
     """Empty where a single seed leaves the spread unknown."""
 
+    def allowing_for(self, periods: Noise) -> "Estimate":
+        """With the scatter between periods, which holds the seeds' noise, in that one's place."""
+        larger = max((periods, *self.seeds), key=lambda noise: noise.margin(ALPHA))
+        return Estimate(self.value, self.documents, (larger,))
+
     def margin(self, alpha: float = ALPHA) -> float:
         return math.hypot(*(noise.margin(alpha) for noise in (self.documents, *self.seeds)))
 
@@ -64,10 +69,21 @@ class Estimate:
         return self.margin(alpha) + float(ndtri(POWER)) * error
 
 
+Term = tuple[Sequence[float], Sequence[Resampled]]
+"""Weights, and scores on one test set."""
+
+
 def contrast(weights: Sequence[float], scores: Sequence[Resampled]) -> Estimate:
     """A weighted sum of scores that share their seeds and their resampled test sets."""
-    per_seed = np.asarray(weights) @ np.array([score.per_seed for score in scores])
-    return Estimate(float(per_seed.mean()), _sampling(weights, scores), _spread(per_seed))
+    return contrast_over([(weights, scores)])
+
+
+def contrast_over(terms: Sequence[Term]) -> Estimate:
+    """The sum of contrasts on test sets that share no document."""
+    per_seed = np.sum([np.asarray(w) @ [s.per_seed for s in own] for w, own in terms], axis=0)
+    noises = [_sampling(*term) for term in terms]
+    documents = Noise(math.hypot(*(n.error for n in noises)), sum(n.freedom for n in noises))
+    return Estimate(float(per_seed.mean()), documents, _spread(per_seed))
 
 
 def difference(first: Resampled, second: Resampled, *, paired_seeds: bool = True) -> Estimate:
@@ -81,9 +97,35 @@ def difference(first: Resampled, second: Resampled, *, paired_seeds: bool = True
 
 
 def trend(scores: Sequence[Resampled]) -> Estimate:
-    """The least-squares gain from each score to the next."""
-    steps = np.arange(len(scores)) - (len(scores) - 1) / 2
-    return contrast(list(steps / (steps @ steps)), scores)
+    """The least-squares gain from each period's score to the next.
+
+    Every seed trains on the same sample of a period, so only the scatter about the line shows how
+    lucky those samples were.
+    """
+    steps, means = np.arange(float(len(scores))), np.array([s.per_seed.mean() for s in scores])
+    return contrast(list(slope_weights(steps)), scores).allowing_for(slope_noise(steps, means))
+
+
+def slope_weights(times: Floats) -> Floats:
+    centred: Floats = times - times.mean()
+    return centred / float(centred @ centred)
+
+
+def scatter(times: Floats, values: Floats) -> Noise:
+    """The standard deviation of values about their line."""
+    line = values.mean() + (slope_weights(times) @ values) * (times - times.mean())
+    freedom = len(times) - 2
+    return Noise(math.sqrt(((values - line) ** 2).sum() / max(freedom, 1)), freedom)
+
+
+def slope_noise(times: Floats, values: Floats) -> Noise:
+    error, freedom = scatter(times, values)
+    return Noise(error * float(np.linalg.norm(slope_weights(times))), freedom)
+
+
+def shown(estimate: Estimate) -> tuple[float, float]:
+    """The interval for a table: blank where there is too little to bound it."""
+    return estimate.interval if math.isfinite(estimate.margin()) else (math.nan, math.nan)
 
 
 def _sampling(weights: Sequence[float], scores: Sequence[Resampled]) -> Noise:

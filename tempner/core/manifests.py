@@ -51,7 +51,10 @@ def check_folder(folder: Path) -> dict[str, Any]:
 def check_content(folder: Path) -> dict[str, Any]:
     """`check_folder`, and that the listed files are the very ones that were described."""
     manifest = check_folder(folder)
-    if digest({name: hash_file(folder / name) for name in manifest["bytes"]}) != manifest["content"]:
+    if (
+        digest({name: hash_file(folder / name) for name in manifest["bytes"]})
+        != manifest["content"]
+    ):
         raise damaged(folder / MANIFEST, "the files beside it are not those that it describes")
     return manifest
 

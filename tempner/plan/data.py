@@ -42,8 +42,8 @@ class CorpusSource:
             if not self.labelled:
                 return reading.read_unlabelled(paths, options), {"files": files}
             corpus = reading.read_corpus(paths, options)
-        about = {"files": files, "notes": corpus.notes.to_json(), "details": corpus.details}
-        return corpus.documents, about
+        notes = corpus.notes.to_json()
+        return corpus.documents, {"files": files, "notes": notes, "details": corpus.details}
 
     def documents(self) -> list[Document]:
         return load_corpus(self.folder) if has_manifest(self.folder) else self.read()[0]

@@ -10,8 +10,11 @@ from tempner.study.overview import Overview
 from tempner.study.strategies.catalogue import FURTHER_STRATEGIES, PAPER_STRATEGIES
 
 TABLES = (*(f"table{n}" for n in range(1, 6)), "controls", "further", "paper_comparison")
-ANALYSES = ("runs", "comparisons", "claims", "drift", "errors", "missed_names")
-FIGURES = (*(f"figure{n}" for n in range(1, 6)), "matrix")
+ANALYSES = (
+    *("runs", "comparisons", "claims", "drift", "errors", "missed_names"),
+    *("backtest", "backtest_comparisons", "decay"),
+)
+FIGURES = (*(f"figure{n}" for n in range(1, 6)), "matrix", "age", "retraining")
 REPORT = "report.html"
 SUMMARY = "metrics.json"
 MODEL = "model"
@@ -74,7 +77,15 @@ def _runs_by_output(plan: Plan) -> dict[str, list[Run]]:
     compared = plan.runs_of("base", "strategies", "controls", *FURTHER_STRATEGIES)
     any_comparison = any(run.strategy != "base" for run in compared)
     several_periods = len(plan.study.train_periods) > 1
+    backtest = [run for run in plan.runs if run.role == "backtest"]
+    windows = [run for run in plan.runs if run.role == "window"]
+    ageing = windows + [r for r in matrix if r.embedding not in {w.embedding for w in windows}]
     from_runs = {
+        "backtest": backtest,
+        "backtest_comparisons": backtest if {r.strategy for r in backtest} - {"base"} else [],
+        "retraining": [run for run in backtest if run.strategy == "base"],
+        "decay": ageing,
+        "age": ageing,
         "runs": plan.runs,
         "table3": periods,
         "table4": periods,

@@ -15,11 +15,10 @@ from tempner.analysis.results import Results
 from tempner.report import wording
 from tempner.report.corpus_tables import table2
 from tempner.report.score_tables import table3, table4, table5
-from tempner.report.table import Table
+from tempner.report.table import P_VALUES, Table
 from tempner.splits.splitter import TEST, train_part
 
 MOST_MISSED = 25
-_P_VALUES = {"p": ".3g", "p_holm": ".3g"}
 
 
 def comparisons_table(results: Results) -> Table:
@@ -30,7 +29,7 @@ def comparisons_table(results: Results) -> Table:
         "test would find four times in five."
     )
     frame = pd.DataFrame(compare_strategies(results))
-    return Table("Comparisons", caption, frame, formats=_P_VALUES, labels=wording.labels(results))
+    return Table("Comparisons", caption, frame, formats=P_VALUES, labels=wording.labels(results))
 
 
 def claims_table(results: Results) -> Table:
@@ -40,21 +39,23 @@ def claims_table(results: Results) -> Table:
     frame["measure"] = [CLAIMS[name][1] for name in frame["claim"]]
     caption = (
         "A claim holds if its estimate is on the claimed side with p < 0.05, does not hold if it "
-        "is on the other side with p < 0.05, and is inconclusive otherwise. Intervals are 95%."
+        "is on the other side with p < 0.05, and is inconclusive otherwise. Intervals are 95%. "
+        "Those of trends allow for the luck of each period's training sample."
     )
-    return Table("The paper's claims", caption, frame, formats=_P_VALUES)
+    return Table("The paper's claims", caption, frame, formats=P_VALUES)
 
 
 def drift_table(results: Results) -> Table:
     drifts = drift_by_embedding(results)
     frame = pd.DataFrame({"embedding": name, **asdict(drift)} for name, drift in drifts.items())
     caption = (
-        "F1 lost per year between training and test data, after allowing for each period's own "
-        "difficulty; p comes from reordering the periods. Deterioration is the mean change on "
-        "testing one period later, and adaptation the mean change on training one period later."
+        "F1 lost per year of distance between training and test data, in either direction, so it "
+        "is no rate of decay. It allows for each period's own difficulty, and p comes from "
+        "reordering the periods. Deterioration is the mean change on testing one period later, "
+        "and adaptation the mean change on training one period later."
     )
     slopes = dict.fromkeys(("f1_lost_per_year", "sd_over_seeds"), "z.3f")
-    return Table("Drift", caption, frame, formats=_P_VALUES | slopes)
+    return Table("Loss with distance in time", caption, frame, formats=P_VALUES | slopes)
 
 
 def errors_table(results: Results) -> Table:

@@ -3,7 +3,13 @@
 from collections.abc import Callable
 
 from tempner.analysis.results import Results
-from tempner.report import analysis_tables, corpus_tables, curve_tables, score_tables
+from tempner.report import (
+    analysis_tables,
+    backtest_tables,
+    corpus_tables,
+    curve_tables,
+    score_tables,
+)
 from tempner.report.table import Table
 
 TABLE_MAKERS: dict[str, Callable[[Results], Table]] = {
@@ -21,6 +27,11 @@ TABLE_MAKERS: dict[str, Callable[[Results], Table]] = {
     "drift": analysis_tables.drift_table,
     "errors": analysis_tables.errors_table,
     "missed_names": analysis_tables.missed_names_table,
+    "backtest": backtest_tables.backtest_table,
+    "backtest_comparisons": backtest_tables.backtest_comparisons,
+    "decay": backtest_tables.decay_table,
+    "age": backtest_tables.age_points,
+    "retraining": backtest_tables.retraining_table,
     "figure1": curve_tables.period_curve,
     "figure2": curve_tables.accumulation_curves,
     "figure3": corpus_tables.type_shares,

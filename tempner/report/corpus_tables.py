@@ -29,7 +29,8 @@ def table2(results: Results) -> Table:
         counts = _type_counts(results, period)
         rows.append([period.name, *(counts[name] for name in types), counts.total()])
     frame = pd.DataFrame(rows, columns=["period", *types, "total"])
-    return Table("Table 2", "Entities of each type in each period, before any sampling.", frame)
+    caption = "Entities of each type in each period, before any sampling."
+    return Table("Table 2", caption, frame, named_by_users=True)
 
 
 def type_shares(results: Results) -> Table:

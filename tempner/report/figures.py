@@ -21,6 +21,7 @@ from tempner.report.plotting import (
 )
 
 _MOST_NUMBERED_CELLS = 12
+_MOST_TYPES = 7
 
 
 def render(name: str, frame: pd.DataFrame, *, synthetic: bool) -> dict[str, bytes]:
@@ -45,7 +46,11 @@ def _accumulation(frame: pd.DataFrame) -> Figure:
 
 def _type_shares(frame: pd.DataFrame) -> Figure:
     figure, (axes,) = new_panels(1)
-    periods = frame["period"].unique()
+    periods, kept = frame["period"].unique(), _commonest(frame, "entities")
+    if others := frame["type"].nunique() - len(kept):
+        names = frame["type"].where(frame["type"].isin(kept), f"{others} other types")
+        summed = frame.groupby([names, "period"], sort=False)["share"].sum().reset_index()
+        frame = summed.sort_values("type", key=lambda own: ~own.isin(kept), kind="stable")
     bottom, bars = np.zeros(len(periods)), {}
     for index, (name, rows) in enumerate(frame.groupby("type", sort=False)):
         shares = rows["share"].fillna(0).to_numpy()
@@ -82,9 +87,44 @@ def _overlap(frame: pd.DataFrame) -> Figure:
 
 def _overlap_by_type(frame: pd.DataFrame) -> Figure:
     figure, (axes,) = new_panels(1)
-    _lines(axes, frame, "type", "train_period", "overlap")
+    kept = _commonest(frame, "test_names")
+    _lines(axes, frame[frame["type"].isin(kept)], "type", "train_period", "overlap")
+    if len(kept) < frame["type"].nunique():
+        axes.set_title(f"The {len(kept)} commonest of {frame['type'].nunique()} types")
     axes.set(xlabel="Training period", ylabel="Test period's names also seen (%)")
     axes.set_ylim(bottom=0)
+    return figure
+
+
+def _commonest(frame: pd.DataFrame, count: str) -> list[str]:
+    """All types, or as many as colours can tell apart. The CSV has the others."""
+    totals = frame.groupby("type", sort=False)[count].sum()
+    return list((totals if len(totals) <= _MOST_TYPES + 1 else totals.nlargest(_MOST_TYPES)).index)
+
+
+def _age(frame: pd.DataFrame) -> Figure:
+    by_embedding = frame.groupby("embedding", sort=False)
+    figure, panels = new_panels(len(by_embedding))
+    for axes, (embedding, own) in zip(panels, by_embedding, strict=True):
+        rows = own.sort_values("years_older_than_fresh")
+        older, many = rows["years_older_than_fresh"], len(rows) > 100
+        axes.axhline(0, color="#444", linewidth=0.8)
+        band = rows["fitted_low"], rows["fitted_high"]
+        axes.fill_between(older, *band, color=COLOURS[0], alpha=0.15, linewidth=0)
+        size, alpha = (6, 0.3) if many else (22, 0.8)
+        axes.scatter(older, rows["f1_minus_fresh"], size, COLOURS[1], alpha=alpha, linewidths=0)
+        axes.plot(older, rows["fitted"], color=COLOURS[0])
+        axes.set(title=embedding, xlabel="Years older than a fresh model")
+        axes.set_ylabel("F1 minus a fresh model's")
+    return figure
+
+
+def _retraining(frame: pd.DataFrame) -> Figure:
+    figure, (axes,) = new_panels(1)
+    every = frame["every_periods"].astype(str).where(frame["retrainings"] > 0, "never")
+    bars = frame.assign(every=every, sd=frame["ci_high"] - frame["f1"])
+    _lines(axes, bars, "embedding", "every", "f1")
+    axes.set(xlabel="Periods between trainings", ylabel="Mean F1")
     return figure
 
 
@@ -123,7 +163,8 @@ def _lines(axes: Axes, frame: pd.DataFrame, series: str, x: str, y: str) -> None
             yerr=rows["sd"] if spread else None,
             color=colour,
             marker=marker,
-            capsize=3,
+            markersize=3 if len(rows) > MOST_TICKS else 6,
+            capsize=0 if len(rows) > MOST_TICKS else 3,
         )
     name_ticks(axes, rows[x])
     add_legend(axes, lines, outside=len(lines) > 3)
@@ -136,4 +177,6 @@ PLOTS: dict[str, Callable[[pd.DataFrame], Figure]] = {
     "figure4": _overlap,
     "figure5": _overlap_by_type,
     "matrix": _heat_map,
+    "age": _age,
+    "retraining": _retraining,
 }

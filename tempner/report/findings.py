@@ -11,7 +11,7 @@ from tempner.analysis.selection import against_pooling
 from tempner.core.periods import in_prose
 from tempner.predictions.runs import Run
 from tempner.report.table import Table
-from tempner.report.wording import counted, label_of, listed
+from tempner.report.wording import counted, gain, label_of, listed
 
 Frames = Mapping[str, pd.DataFrame]
 _TREND = {
@@ -27,10 +27,10 @@ def findings(
     """Sentences under the question that they answer. A question with no data is left out."""
     frames = {name: table.frame for name, table in tables.items()}
     answers = {
-        "Does the tagger decay with time?": [*_drift(frames), *_trends(frames), *_overlap(frames)],
-        "Does using dates in training help?": list(_gains(frames)),
+        "What else changes with time?": [*_drift(frames), *_trends(frames), *_overlap(frames)],
+        "Which way of training helps?": [*_backtest(frames), *_gains(frames)],
         "How good is the tagger?": [] if "comparisons" in frames else list(_base(frames)),
-        "What should be deployed?": list(deployment(results, chosen)) if chosen else [],
+        "How was the exported model chosen?": list(deployment(results, chosen)) if chosen else [],
     }
     return {question: sentences for question, sentences in answers.items() if sentences}
 
@@ -44,8 +44,15 @@ def deployment(results: Results, chosen: Run) -> Iterator[str]:
         f"seed {chosen.seed}: validation F1 {metrics['validation_f1']:.2f}, test F1 "
         f"{metrics['f1']:.2f}{mean}. The test set had no part in the choice."
     )
+    rivals = {run.name for run in results.seeds(chosen.embedding, role="strategy")}
+    on_test = results.mean_f1(sorted(rivals))[chosen.embedding]
+    if round(on_test.max(), 2) > round(on_test[chosen.name], 2):
+        yield (
+            f"{label_of(on_test.idxmax())} has a higher mean on the test set, but a choice made "
+            "by the test set would leave no honest score."
+        )
     if chosen.strategy == "base":
-        yield "That is plain pooling of all training periods."
+        yield "The chosen model is plain pooling of all training periods."
     elif found := against_pooling(results, chosen):
         outcome = {
             "better": "It beats plain pooling beyond noise",
@@ -56,7 +63,7 @@ def deployment(results: Results, chosen: Run) -> Iterator[str]:
 
 
 def _difference(row: Any) -> str:
-    return f"{row.delta:+z.2f} F1, 95% interval {row.ci_low:+z.2f} to {row.ci_high:+z.2f}"
+    return gain(row.delta, row.ci_low, row.ci_high)
 
 
 def _rows(frames: Frames, name: str) -> list[Any]:
@@ -74,12 +81,16 @@ def _drift(frames: Frames) -> Iterator[str]:
         rate = f"{abs(row.f1_lost_per_year):.3g}"
         gap = "for each year between the training and the test data, in either direction"
         if row.verdict == "drift":
-            yield f"With {row.embedding}, F1 falls by {rate} {gap} (p = {row.p:.2g})."
+            yield (
+                f"With {row.embedding}, F1 falls by {rate} {gap} (p = {row.p:.2g}). This counts "
+                "models scored on their past too, so it can differ from the decay."
+            )
         else:
             change = "loss" if row.f1_lost_per_year > 0 else "gain"
             yield (
                 f"No drift was detected with {row.embedding}. The estimate is a {change} of {rate} "
-                f"F1 {gap}, which is no sign of decay beyond noise (p = {row.p:.2g})."
+                f"F1 {gap}, which is within noise (p = {row.p:.2g}). This counts "
+                "models scored on their past too, so it can differ from the decay."
             )
 
 
@@ -89,11 +100,12 @@ def _trends(frames: Frames) -> Iterator[str]:
             first, *_, last = (
                 r for r in _rows(frames, "figure1") if r.embedding == claim.embedding
             )
-            judged = _TREND[claim.verdict] if last.seeds > 1 else "untested with only one seed"
+            judged = "untested with two periods" if math.isnan(claim.p) else _TREND[claim.verdict]
             yield (
                 f"With {claim.embedding}, training on {in_prose(first.train_period)} scores "
                 f"{first.f1:.2f} and training on {in_prose(last.train_period)} scores "
                 f"{last.f1:.2f}. The trend is {claim.estimate:+z.2f} F1 per period, {judged}."
+                + (" It rests on one test set, the decay on all." if "decay" in frames else "")
             )
 
 
@@ -112,6 +124,20 @@ def _base(frames: Frames) -> Iterator[str]:
     if "table5" in frames:
         for embedding, f1 in frames["table5"].iloc[0, 1:].dropna().items():
             yield f"With {embedding}, the base model scores {f1:.2f} F1 on the test set."
+
+
+def _backtest(frames: Frames) -> Iterator[str]:
+    rows = _rows(frames, "backtest_comparisons")
+    for embedding in dict.fromkeys(row.embedding for row in rows):
+        own = [row for row in rows if row.embedding == embedding]
+        text = f"In the backtest with {embedding}, {_against(own, 'the strategies')}"
+        for row in own:
+            if row.verdict != "inconclusive":
+                lasts = "holds" if row.future_verdict == row.verdict else "is not shown to hold"
+                text += f" For {label_of(row.strategy)} this {lasts} for future periods too."
+        yield text
+    if rows and "comparisons" in frames:
+        yield "What follows rests on the last period alone, and so can differ from the backtest."
 
 
 def _gains(frames: Frames) -> Iterator[str]:
@@ -134,6 +160,8 @@ def _gains(frames: Frames) -> Iterator[str]:
             "Verdicts allow for several strategies having been tried, so an interval that just "
             "excludes zero is not enough."
         )
+    if (comparisons["verdict"] == "inconclusive").any():
+        yield "A table's bold cell is its highest mean, whether or not that is beyond noise."
 
 
 def _against(rows: list[Any], kind: str) -> str:
@@ -146,11 +174,11 @@ def _against(rows: list[Any], kind: str) -> str:
         text = f"{listed(better)} {'beats' if len(better) == 1 else 'beat'} {baseline}."
     else:
         top = max(rows, key=lambda row: row.delta)
-        label, gain = label_of(top.strategy), _difference(top)
+        label, margin = label_of(top.strategy), _difference(top)
         if len(rows) == 1:
-            text = f"{label} is not shown to beat {baseline} ({gain})"
+            text = f"{label} is not shown to beat {baseline} ({margin})"
         else:
-            text = f"none of {kind} is shown to beat {baseline}. The highest is {label} ({gain})"
+            text = f"none of {kind} is shown to beat {baseline}. The highest is {label} ({margin})"
         if top.ci_high > 0 and math.isfinite(top.detectable):
             text += f"; a gain below about {top.detectable:.1f} F1 could well go unnoticed"
         text += "."

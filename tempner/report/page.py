@@ -9,6 +9,7 @@ from tempner.analysis.results import Results
 from tempner.analysis.selection import choose_model
 from tempner.core.periods import in_prose
 from tempner.report import wording
+from tempner.report.answers import answers
 from tempner.report.catalogue import TABLE_MAKERS
 from tempner.report.figures import PLOTS
 from tempner.report.findings import findings
@@ -19,17 +20,17 @@ from tempner.study.overview import Overview
 from tempner.study.strategies.catalogue import STRATEGY_TEXTS
 
 _SECTIONS = {
-    "Strategies": ("table5", "controls", "further", "comparisons"),
-    "Drift": ("figure1", "table3", "figure2", "matrix", "drift"),
-    "Names and errors": ("figure4", "figure5", "table4", "errors", "missed_names"),
-    "The paper": ("claims", "paper_comparison"),
+    "The paper's tables": (
+        *("table5", "figure1", "table3", "figure2", "table4", "figure4", "figure5"),
+        *("claims", "paper_comparison"),
+    ),
+    "Decay and retraining": ("decay", "retraining", "backtest", "matrix", "drift"),
+    "Strategies": ("backtest_comparisons", "comparisons", "controls", "further"),
+    "Errors": ("errors", "missed_names"),
     "Corpus": ("table1", "table2", "figure3"),
 }
-# The CSV files have these too; on a page they would push the verdicts out of sight.
-_NOT_SHOWN = {
-    "comparisons": ["p", "detectable_floor", "seeds"],
-    "claims": ["claim", "statement"],
-}
+# The CSV files have these too.
+_NOT_SHOWN = ("p", "detectable_floor", "family", "statement")
 
 
 def render_report(overview: Overview, results: Results) -> str:
@@ -44,10 +45,10 @@ def render_report(overview: Overview, results: Results) -> str:
     return render_template(
         "report.html",
         overview=overview,
-        names=list(overview.embeddings),
         synthetic=wording.SYNTHETIC if overview.study.synthetic else None,
         over_seeds=wording.over_seeds(results),
-        train_periods=wording.listed([in_prose(p.name) for p in overview.study.train_periods]),
+        train_periods=_stretch([in_prose(p.name) for p in overview.study.train_periods]),
+        answers=answers(own),
         findings=findings(own.get("model", results), tables, chosen),
         warnings=data_warnings(overview, results),
         methods=[text for name, text in STRATEGY_TEXTS.items() if name in trained],
@@ -65,9 +66,19 @@ def render_report(overview: Overview, results: Results) -> str:
     )
 
 
+def _stretch(names: list[str]) -> str:
+    return wording.listed(names) if len(names) < 4 else f"{names[0]} to {names[-1]}"
+
+
 def _for_the_page(name: str, table: Table) -> Table:
-    frame = table.frame.drop(columns=_NOT_SHOWN.get(name, []))
+    """Verdicts come second, so that a narrow screen shows them without scrolling."""
+    if "verdict" not in table.frame:
+        return table
+    hidden = [c for c in _NOT_SHOWN if c != "p" or "p_holm" in table.frame]
+    frame = table.frame.drop(columns=hidden, errors="ignore")
     if name == "claims":
-        frame.insert(0, "claim", table.frame["statement"])
-        frame.insert(2, "verdict", frame.pop("verdict"))
+        frame["claim"] = table.frame["statement"]
+    for column in ("future_verdict", "verdict"):
+        if column in frame:
+            frame.insert(1, column, frame.pop(column))
     return replace(table, frame=frame)

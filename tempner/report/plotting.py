@@ -62,7 +62,8 @@ def add_legend(axes: Axes, handles: dict[str, Any], *, outside: bool) -> None:
 
 def name_ticks(axes: Axes, names: Sequence[str]) -> None:
     every = -(-len(names) // MOST_TICKS)
-    shown = list(names)[::every]
+    places = range((len(names) - 1) % every, len(names), every)  # The last is always named.
+    shown = [list(names)[place] for place in places]
     slanted = max(map(len, shown)) * len(shown) > 48
     style: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(0, len(names), every), shown, **(style if slanted else {}))
+    axes.set_xticks(places, shown, **(style if slanted else {}))

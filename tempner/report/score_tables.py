@@ -55,7 +55,7 @@ def table3(results: Results) -> Table:
     }
     frame = pd.DataFrame({"train_period": [period.name for period in periods], **columns})
     caption = f"F1 by entity type {_scored(results)}, for models trained on one period each."
-    return Table("Table 3", caption, frame, bold_best=True)
+    return Table("Table 3", caption, frame, bold_best=True, named_by_users=True)
 
 
 def table4(results: Results) -> Table:
@@ -71,7 +71,7 @@ def table4(results: Results) -> Table:
         f"Recall {_scored(results)}, of the mentions that a model's one training period does "
         "not have. Case matters."
     )
-    return Table("Table 4", caption, frame, bold_best=True)
+    return Table("Table 4", caption, frame, bold_best=True, named_by_users=True)
 
 
 def table5(results: Results) -> Table:
@@ -96,7 +96,9 @@ def further_table(results: Results) -> Table:
 def _strategy_table(results: Results, title: str, what: str, names: Collection[str]) -> Table:
     frame = results.mean_f1(names).reset_index(allow_duplicates=True)
     caption = f"F1 {_scored(results)}, for {what}."
-    return Table(title, caption, frame, bold_best=True, labels=wording.labels(results))
+    return Table(
+        title, caption, frame, bold_best=True, named_by_users=True, labels=wording.labels(results)
+    )
 
 
 def _scored(results: Results) -> str:

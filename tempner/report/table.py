@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from tempner.report.wording import SYNTHETIC, label_of
+from tempner.core.errors import printable
+from tempner.report.wording import SYNTHETIC, heading_of, label_of
 
+P_VALUES = {"p": ".3g", "p_holm": ".3g"}
 _STRATEGY_COLUMNS = ("strategy", "baseline")
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&$~]")
@@ -21,6 +23,7 @@ _LATEX = str.maketrans(
     | {"*": "{*}", "\n": " "}
 )
 _CHARACTERS_ON_A_PAGE = 65
+_ROWS_ON_A_PAGE = 40
 _AT_MOST_THE_LINE = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
 
 
@@ -35,6 +38,8 @@ class Table:
     """By column, for fractions that need something other than two decimals."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """The names in print of the runs that it lists."""
+    named_by_users: bool = False
+    """Whether its columns after the first are embeddings or entity types, and so stay as spelt."""
 
 
 class Cell(NamedTuple):
@@ -45,12 +50,13 @@ class Cell(NamedTuple):
 
 def display_rows(table: Table) -> list[list[Cell]]:
     """The header and the rows as people read them, with strategies under their full names."""
-    columns = []
+    columns: list[list[Cell]] = []
     for name, values in table.frame.items():
         cells = _cells(table, name, values)
         if name in _STRATEGY_COLUMNS:
             cells = [Cell(table.labels.get(cell.text) or label_of(cell.text)) for cell in cells]
-        columns.append([Cell(str(name), cells[0].number if cells else False), *cells])
+        heading = str(name) if table.named_by_users and columns else heading_of(str(name))
+        columns.append([Cell(printable(heading), cells[0].number if cells else False), *cells])
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -59,12 +65,14 @@ def _cells(table: Table, name: str, values: pd.Series) -> list[Cell]:
     form = table.formats.get(name, "z.2f") if fraction else ""
     # Scores that are equal as printed are equally bold.
     best = format(values.max(), form) if fraction and table.bold_best and len(values) > 1 else None
-    texts = ["" if pd.isna(value) else format(value, form) for value in values]
+    texts = ["" if pd.isna(value) else printable(format(value, form)) for value in values]
     return [Cell(text, number, text == best) for text in texts]
 
 
 def to_csv(table: Table) -> str:
-    columns = [[Cell(str(n)), *_cells(table, n, values)] for n, values in table.frame.items()]
+    columns = [
+        [Cell(printable(str(n))), *_cells(table, n, values)] for n, values in table.frame.items()
+    ]
     text = io.StringIO()
     rows = ([_inert(cell) for cell in row] for row in zip(*columns, strict=True))
     csv.writer(text, lineterminator="\n").writerows(rows)
@@ -97,15 +105,16 @@ def to_latex(table: Table, synthetic: bool = False, label: str | None = None) ->
         return rf"    {' & '.join(texts)} \\"
 
     header, *rows = display_rows(table)
-    tabular = [
-        rf"  \begin{{tabular}}{{{''.join('r' if cell.number else 'l' for cell in header)}}}",
-        r"    \toprule",
-        line(header),
-        r"    \midrule",
-        *map(line, rows),
-        r"    \bottomrule",
-        r"  \end{tabular}",
-    ]
+    layout = "".join("r" if cell.number else "l" for cell in header)
+    top = [r"    \toprule", line(header), r"    \midrule"]
+    body = [*map(line, rows), r"    \bottomrule"]
+    caption = rf"  \caption{{{_latex(_caption(table, synthetic))}}}"
+    caption += rf"\label{{tab:{label}}}" if label else ""
+    if len(rows) > _ROWS_ON_A_PAGE:
+        opening = [r"% Needs \usepackage{booktabs,longtable}.", rf"\begin{{longtable}}{{{layout}}}"]
+        heads = [rf"{caption} \\", *top, r"    \endfirsthead", *top, r"    \endhead"]
+        return "\n".join([*opening, *heads, *body, r"\end{longtable}", ""])
+    tabular = [rf"  \begin{{tabular}}{{{layout}}}", *top, *body, r"  \end{tabular}"]
     packages = "booktabs"
     width = sum(2 + max(len(c.text) for c in column) for column in zip(header, *rows, strict=True))
     if width > _CHARACTERS_ON_A_PAGE:
@@ -115,8 +124,6 @@ def to_latex(table: Table, synthetic: bool = False, label: str | None = None) ->
             *tabular[:-1],
             tabular[-1] + "}",
         ]
-    caption = rf"  \caption{{{_latex(_caption(table, synthetic))}}}"
-    caption += rf"\label{{tab:{label}}}" if label else ""
     opening = [rf"% Needs \usepackage{{{packages}}}.", r"\begin{table}", r"  \centering"]
     return "\n".join([*opening, *tabular, caption, r"\end{table}", ""])
 

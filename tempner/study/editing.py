@@ -46,8 +46,8 @@ def moved_on(file: Path, periods: Sequence[Period], paths: Sequence[Path]) -> by
     raise TempnerError("is laid out too unusually to edit", where=file, remedy=f"Set {changed}")
 
 
-def _children(node: yaml.Node) -> dict[str, yaml.Node]:
-    return {key.value: value for key, value in node.value}
+def _children(node: yaml.Node | None) -> dict[str, yaml.Node]:
+    return {key.value: value for key, value in node.value} if node else {}
 
 
 def _inline(value: Any) -> str:

@@ -74,17 +74,19 @@ def test_one_seed_gives_no_verdict_on_models():
     results = finished_study(CORPUS, PLANTED, seeds=1, **PERIODS)
     found = compare_strategies(results)
     assert all(c.verdict == "inconclusive" and math.isnan(c.p_holm) for c in found)
-    assert {c.verdict for c in check_claims(results) if c.embedding} == {"inconclusive"}
+    assert {c.verdict for c in check_claims(results) if "_gains" in c.claim} == {"inconclusive"}
 
 
 def test_claims_follow_what_was_planted():
-    results = finished_study(CORPUS, PLANTED, embeddings=[STATIC, CONTEXTUAL], seeds=5, **PERIODS)
+    # F1 rises evenly from period to period, as it must for three periods to show a trend.
+    even = finding(lambda run, _: (SHARES | {"period_2017": 0.394}).get(run.name, 0.5))
+    results = finished_study(CORPUS, even, embeddings=[STATIC, CONTEXTUAL], seeds=5, **PERIODS)
     claims = {(c.claim, c.embedding): c for c in check_claims(results)}
     assert {name: c.verdict for (name, e), c in claims.items() if e == "static"} == {
         "closer_is_better": "holds",
         "temporal_starts_lower": "holds",
         "temporal_converges": "holds",
-        "unseen_recall_grows": "holds",
+        "unseen_recall_grows": "inconclusive",
         "finetune_gains": "holds",
         "weighting_gains": "does not hold",
         "sequential_loses": "holds",

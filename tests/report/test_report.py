@@ -75,14 +75,20 @@ def test_a_slope_within_noise_is_not_reported_as_a_fall():
     assert "training on 2018 scores" in page
 
 
-def test_a_full_study_opens_with_its_findings_and_needs_no_network():
+def test_a_full_study_opens_with_its_answers_and_needs_no_network():
     def validation_f1(run):
         return 70 + run.seed if run.name == "finetune" else 50
 
     settings = {"corpus": {"generate": {}}, "experiments": list(EXPERIMENTS), "seeds": 4}
     plan = finished_plan(CORPUS, drifting, validation_f1, **settings, **PERIODS)
     page = build(plan)
-    opening = page[: page.index("<table>")]
+    opening = page[: page.index("<img")]
+    assert re.findall("<h2>(.*)</h2>", opening) == [
+        "How fast does it decay?",
+        "When must it be retrained?",
+        "What should be deployed?",
+    ]
+    assert re.findall(r'<figure id="(\w+)"', page)[:2] == ["age", "table5"]
     loss = pd.read_csv(plan.root / "drift.csv")["f1_lost_per_year"][0]
     for sentence in [
         "The data is synthetic",
@@ -95,7 +101,7 @@ def test_a_full_study_opens_with_its_findings_and_needs_no_network():
         "It beats plain pooling beyond noise",
         "in either direction",
     ]:
-        assert sentence in opening
+        assert sentence in page
     shown = set(re.findall(r'<figure id="(\w+)"', page))
     assert shown == set(TABLE_MAKERS) - {"paper_comparison"}
     assert all(link.startswith(("#", "data:")) for link in re.findall('(?:src|href)="(.*?)"', page))
@@ -118,7 +124,11 @@ def test_odd_names_are_drawn_and_escaped_and_the_corpus_is_quoted_in_one_csv():
     assert "One seed cannot tell" in page
     assert "synthetic" not in page
     written = [file for file in plan.root.glob("[!.]*.*") if b"Secret" in file.read_bytes()]
-    assert sorted(file.name for file in written) == ["missed_names.csv", "missed_names.tex", "report.html"]
+    assert sorted(file.name for file in written) == [
+        "missed_names.csv",
+        "missed_names.tex",
+        "report.html",
+    ]
 
 
 def test_an_undated_study_gets_only_what_makes_sense():
@@ -134,7 +144,7 @@ def test_an_undated_study_gets_only_what_makes_sense():
     [
         ([2018], "base", WITH_BASE),
         ([2018], "periods", {"table3", "table4", "errors", "missed_names", "model"}),
-        ([2017, 2018], "matrix", {"matrix", "drift", "claims", "model"}),
+        ([2017, 2018], "matrix", {"matrix", "drift", "decay", "age", "claims", "model"}),
         ([2017, 2018], "accumulation", {"figure2", "claims", "model"}),
         ([2017, 2018], "self_labelling", WITH_BASE | {"further", "comparisons", "claims"}),
     ],
