@@ -68,9 +68,10 @@ def trained(made, name):
 
 
 def train_all(made):
-    for folder, job in made.jobs.items():
-        if not folder.exists():
-            train_run(job, made.scoring[folder])
+    for run in made.runs:
+        for folder in (*made.jobs[run.folder].parents, run.folder):
+            if not folder.exists():
+                train_run(made.jobs[folder], made.scoring[folder])
     return Results.of(made.run_set(made.runs))
 
 

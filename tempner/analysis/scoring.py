@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from seqeval.scheme import IOB2, Tokens
 
-from tempner.core.errors import TempnerError
+from tempner.core.errors import TempnerError, printable
 
 _Chunk = tuple[int, str, int, int]
 
@@ -91,5 +91,5 @@ def conlleval_report(
         f"accuracy: {accuracy:6.2f}%; {measures.format_map(scores)}",
     ]
     for name, own in scores["types"].items():
-        lines.append(f"{name:>17}: {measures.format_map(own)}  {own['predicted']}")
+        lines.append(f"{printable(name):>17}: {measures.format_map(own)}  {own['predicted']}")
     return "\n".join(lines)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tempner.cli.reading_options import print_notes, with_read_options
-from tempner.core.errors import TempnerError
+from tempner.core.errors import TempnerError, printable
 
 if TYPE_CHECKING:
     from tempner.corpus.checks import CheckReport
@@ -105,13 +105,13 @@ def print_report(report: "CheckReport") -> None:
     )
     for row in report.periods:
         counts = [row.documents, row.tokens, sum(row.entities.values()), *row.entities.values()]
-        table.add_row(row.period, *(f"{count:,}" for count in counts))
+        table.add_row(printable(row.period), *(f"{count:,}" for count in counts))
     # With many entity types, Rich would shorten the numbers to fit the terminal.
     Console(width=10_000, markup=False, emoji=False).print(table)
     for finding in report.warnings:
         level = Text(f"\n{finding.level}:", "bold red" if finding.level == "error" else "yellow")
-        console.print(level, finding.message, soft_wrap=True)
+        console.print(level, printable(finding.message), soft_wrap=True)
         for example in finding.examples:
-            console.print(f"  {example}", style="dim", soft_wrap=True)
+            console.print(f"  {printable(example)}", style="dim", soft_wrap=True)
     if not report.warnings:
         console.print("\nNo warnings.", style="green")

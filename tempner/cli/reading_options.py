@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tempner.core.errors import TempnerError
+from tempner.core.errors import TempnerError, printable
 
 if TYPE_CHECKING:
     from tempner.corpus.options import ReadOptions
@@ -19,10 +19,10 @@ Paths = Annotated[list[Path], typer.Argument(help="Files or folders.", show_defa
 _FLAGS: dict[str, tuple[Any, str]] = {
     "format": (
         str,
-        "conll, hipe, tokens, doccano, label-studio, prodigy, table, btc, ttc, tweetner7 or "
-        "conll2003. Detected if not given.",
+        "conll, hipe, webanno, tokens, token-spans, doccano, label-studio, prodigy, spacy, table, "
+        "btc, jnlpba, ttc, tweetner7 or conll2003. Detected if not given.",
     ),
-    "encoding": (str, "Needed only for encodings other than UTF-8, UTF-16 and Windows-1252."),
+    "encoding": (str, "Such as cp1250. Detected if not given."),
     "twitter": (bool, "Tokenise raw text as tweets. On by default."),
     "normalise_tokens": (bool, "Replace usernames, URLs and RT in tokenised files too."),
     "rename": (list[str], "OLD=NEW renames an entity type. May be repeated."),
@@ -44,6 +44,8 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "test_questions": (Path, "Trusted annotations, which rank the annotators."),
     "skip_invalid": (bool, "Leave out and count faulty documents, instead of stopping."),
     "official_splits": (bool, "Keep a published corpus's train, dev and test. On by default."),
+    "reviewed": (bool, "People approved every model-labelled task of this Doccano export."),
+    "allow_implausible": (bool, "Take a result that looks misread, instead of stopping."),
 }
 
 
@@ -94,4 +96,4 @@ def print_notes(corpus: "Corpus") -> None:
     for name, rows in corpus.details.items():
         for row in rows:
             cells = ", ".join(f"{key} {value}" for key, value in row.items() if value != "")
-            typer.echo(f"{name}: {cells}".replace("_", " ", 1), err=True)
+            typer.echo(printable(f"{name}: {cells}".replace("_", " ", 1)), err=True)

@@ -10,6 +10,7 @@ from tempner.core.files import atomic_path, damaged
 from tempner.core.tags import Span, spans_of
 
 Split = Literal["train", "validation", "test"]
+Chosen = Literal["doubt", "random"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Document:
     starts: tuple[int, ...] = ()
     ends: tuple[int, ...] = ()
     """Where each token lies in `text`, in code points."""
+    chosen: Chosen | None = None
+    """How `tempner select` picked it. Those picked for doubt are no sample to measure on."""
 
     @property
     def whole_text(self) -> str:
@@ -60,7 +63,9 @@ class Document:
             "tokens": self.tokens,
             "tags": self.tags,
         }
-        known = {name: getattr(self, name) for name in ("parent", "source", "split", "origin")}
+        known = {
+            name: getattr(self, name) for name in ("parent", "source", "split", "origin", "chosen")
+        }
         row |= {name: value for name, value in known.items() if value is not None}
         if self.text is not None:
             row |= {"text": self.text, "offsets": list(zip(self.starts, self.ends, strict=True))}

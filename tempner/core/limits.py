@@ -8,3 +8,8 @@ DEEPEST_NESTING = 100
 """Levels of JSON objects and arrays."""
 LARGEST_FILE = 2 * 1024**3
 """Bytes in a file once it is unpacked."""
+MOST_COMPRESSION = 200
+"""How many times its packed size a file of over `SMALL_FILE` bytes may be. Text stays below 20."""
+SMALL_FILE = 50_000_000
+MOST_CELLS = 50_000_000
+"""In a workbook, counted up to each row's last cell."""

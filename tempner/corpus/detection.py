@@ -9,12 +9,16 @@ from tempner.corpus.datasets import btc, conll2003, jnlpba, ttc, tweetner7
 from tempner.corpus.formats import (
     brat,
     conll,
+    docbin,
     doccano,
     hipe,
+    json_rows,
     label_studio,
     prodigy,
     table,
     token_lists,
+    token_spans,
+    webanno,
 )
 from tempner.corpus.inputs import InputFile, input_files
 from tempner.corpus.notes import quoted
@@ -27,8 +31,11 @@ class FileFormat(Protocol):
 
 
 FILE_FORMATS: dict[str, FileFormat] = {
+    "spacy": docbin,
     "hipe": hipe,
+    "webanno": webanno,
     "label-studio": label_studio,
+    "token-spans": token_spans,
     "tokens": token_lists,
     "prodigy": prodigy,
     "doccano": doccano,
@@ -50,6 +57,9 @@ _ALIASES = {
     "csv": "table",
     "tsv": "table",
     "xlsx": "table",
+    "conllu": "conll",
+    "gliner": "token-spans",
+    "parquet": None,
     "brat": None,
     "json": None,
     "jsonl": None,
@@ -63,6 +73,8 @@ def batches(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
         name = "btc"
     if name is None and len(paths) == 1 and jnlpba.recognises(paths[0]):
         name = "jnlpba"
+    if name is None and tweetner7.recognises(paths):
+        name = "tweetner7"
     if name in CORPUS_FORMATS:
         yield from CORPUS_FORMATS[name](paths, reading)
         return
@@ -72,17 +84,17 @@ def batches(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
     standoff, others = brat.separate(input_files(paths, reading))
     yield from brat.read(standoff, reading)
     for file in others:
-        if not file.is_workbook and (not file.text or file.text.isspace()):
+        if file.kind == "text" and (not file.text or file.text.isspace()):
             reading.notes.add("empty file ignored", file.name)
             continue
-        records = list((FILE_FORMATS[name] if name else _detect(file)).read(file))
+        # Every table is called one, whether its rows are tokens or documents.
+        named = name and not (name == "table" and json_rows.has_rows(file))
+        records = list((FILE_FORMATS[name] if name and named else _detect(file)).read(file))
         file.release()
         yield FileRecords(file.name, records)
 
 
 def _detect(file: InputFile) -> FileFormat:
-    if file.is_workbook:
-        return table
     for candidate in FILE_FORMATS.values():
         if candidate.recognises(file):
             return candidate

@@ -1,6 +1,5 @@
 """Input files: finding them, naming them in messages, and turning their bytes into text."""
 
-import codecs
 import gzip
 import re
 import zipfile
@@ -10,22 +9,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Literal
 
+from tempner.core.encodings import detect_encoding, refuse_garbled
 from tempner.core.errors import TempnerError
 from tempner.core.files import files_under
-from tempner.core.limits import LARGEST_FILE, LONGEST_LINE
+from tempner.core.limits import LARGEST_FILE, LONGEST_LINE, MOST_COMPRESSION, SMALL_FILE
 from tempner.corpus.options import is_label_file
 from tempner.corpus.records import Reading
 
 _LINE_END = re.compile(r"\r+\n|\r")
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _BLOCK = 1 << 20
 _ZIP_MARK = b"PK\x03\x04"
+_PARQUET_MARK = b"PAR1\x15"
 _NO_CORPUS = re.compile(
     r"(?:^|/)(?:(?:readme|licen[cs]e|~\$|\.|__macosx/).*|thumbs\.db|desktop\.ini)$|\.(?:md|pdf|dvc)$",
     re.IGNORECASE,
@@ -40,7 +36,9 @@ class InputFile:
     reading: Reading
     content: bytes | None = None
     """Set for a member of an archive, and for a pipe, which can be read only once."""
-    is_workbook: bool = False
+    kind: Literal["text", "workbook", "parquet", "docbin"] = "text"
+    sample: list[dict[str, Any]] | None = None
+    """Its first rows, which every format looks at."""
 
     def at(self, line: int) -> str:
         return f"{self.name}:{line}"
@@ -67,13 +65,16 @@ class InputFile:
 
     @cached_property
     def text(self) -> str:
-        """The text, with `\\n` ending every line."""
+        """The text, with `\\n` ending every line. A binary file has none."""
+        if self.kind != "text":
+            return ""
         # Files joined end to end have a byte-order mark at each joint.
         return _LINE_END.sub("\n", self.decoded()).lstrip("\ufeff").replace("\n\ufeff{", "\n{")
 
     def decoded(self) -> str:
         data = self.data()
-        encoding = self.reading.options.encoding or self._likely_encoding(data)
+        given = self.reading.options.encoding
+        encoding = given or detect_encoding(data)
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError as error:
@@ -88,6 +89,9 @@ class InputFile:
                 where=self.name,
                 remedy="Unpack or export it first, or name its encoding with --encoding.",
             )
+        if not given and not encoding.startswith("utf"):
+            refuse_garbled(text, encoding, self.name)
+            self.reading.notes.add(f"file that is not UTF-8 read as {encoding}", self.name)
         return text
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -115,21 +119,16 @@ class InputFile:
                 where=self.name,
                 remedy="Split it into several files.",
             )
+        packed = self.path.stat().st_size
+        if size > SMALL_FILE and 0 < MOST_COMPRESSION * packed < size:
+            raise TempnerError(
+                f"unpacks to over the limit of {MOST_COMPRESSION} times its size",
+                where=self.name,
+                remedy="If it is a corpus, unpack it first.",
+            )
 
     def release(self) -> None:
         self.__dict__.pop("text", None)
-
-    def _likely_encoding(self, data: bytes) -> str:
-        for mark, encoding in _MARKS.items():
-            if data.startswith(mark):
-                return encoding
-        if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-            return "utf-16-le" if data[0] else "utf-16-be"
-        # One valid multi-byte character shows UTF-8, and any other byte is then damage.
-        if data.isascii() or not data.decode("utf-8", "ignore").isascii():
-            return "utf-8"
-        self.reading.notes.add("file that is not UTF-8 read as Windows-1252", self.name)
-        return "cp1252"
 
 
 def input_files(paths: Sequence[Path], reading: Reading) -> list[InputFile]:
@@ -152,7 +151,20 @@ def input_files(paths: Sequence[Path], reading: Reading) -> list[InputFile]:
         if name in files:
             name = f"{name} ({len(files) + 1})"
         files[name] = InputFile(file, name, reading)
-    return [member for file in files.values() for member in _unpacked(file)]
+    return [_with_kind(member) for file in files.values() for member in _unpacked(file)]
+
+
+def _with_kind(file: InputFile) -> InputFile:
+    if file.content is None:
+        with file.path.open("rb") as raw:
+            start = raw.read(len(_PARQUET_MARK))
+    else:
+        start = file.content[: len(_PARQUET_MARK)]
+    if start == _PARQUET_MARK:
+        file.kind = "parquet"
+    elif file.name.endswith(".spacy"):
+        file.kind = "docbin"
+    return file
 
 
 def _unpacked(file: InputFile) -> Iterator[InputFile]:
@@ -172,7 +184,7 @@ def _unpacked(file: InputFile) -> Iterator[InputFile]:
             file.check_size(sum(member.file_size for member in archive.infolist()))
             names = sorted(name for name in archive.namelist() if not name.endswith("/"))
             if "xl/workbook.xml" in names:
-                file.is_workbook = True
+                file.kind = "workbook"
                 yield file
                 return
             if "mimetype" in names or "[Content_Types].xml" in names:

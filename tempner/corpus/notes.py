@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import Any
 
+from tempner.core.errors import printable
+
 EXAMPLES_KEPT = 3
 _QUOTED_LENGTH = 60
 
@@ -34,6 +36,6 @@ class Notes:
 
     def lines(self) -> list[str]:
         return [
-            f"{count:,} × {message} ({'; '.join(self._examples[message])})"
+            printable(f"{count:,} × {message} ({'; '.join(self._examples[message])})")
             for message, count in self.counts.most_common()
         ]

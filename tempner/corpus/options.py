@@ -60,6 +60,10 @@ class ReadOptions(Settings):
     skip_invalid: bool = False
     official_splits: bool = True
     """Keep a published corpus's own marks of train, dev and test."""
+    reviewed: bool = False
+    """Says that people approved every model-labelled task of a Doccano export."""
+    allow_implausible: bool = False
+    """Take a result that looks misread, such as one with no O at all."""
 
     @field_validator("encoding")
     @classmethod

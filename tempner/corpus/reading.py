@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
+from tempner.corpus import plausibility
 from tempner.corpus.annotations.adjudication import adjudicate
 from tempner.corpus.annotations.documents import to_documents
 from tempner.corpus.annotations.entity_types import settle_types
@@ -51,6 +52,7 @@ def read_corpus(paths: Sequence[str | Path], options: ReadOptions | None = None)
         why = "; ".join(reading.notes.lines())
         cause = f"holds no annotated documents ({why})" if why else "holds no annotated documents"
         raise TempnerError(cause, where=", ".join(map(str, paths)))
+    plausibility.check_corpus(annotations, reading)
     questions = _test_questions(reading)
     settle_types([*annotations, *questions], reading)
     documents = to_documents(adjudicate(annotations, questions, reading), reading)
@@ -77,7 +79,11 @@ def _existing(given: Sequence[str | Path], remedy: str | None = None) -> list[Pa
 
 
 def _prepared(found: Iterable[FileRecords], reading: Reading) -> list[Annotation]:
-    return [annotation for name, records in found for annotation in prepare(records, name, reading)]
+    annotations: list[Annotation] = []
+    for batch in found:
+        plausibility.check_records(batch, reading)
+        annotations += prepare(batch.records, batch.name, reading)
+    return annotations
 
 
 def _all_dated_or_none(annotations: list[Annotation], reading: Reading) -> Iterator[Annotation]:
@@ -87,6 +93,7 @@ def _all_dated_or_none(annotations: list[Annotation], reading: Reading) -> Itera
         if some_dated and not annotation.date:
             remedy = "Give it a date, or put the year into its file's name"
             reading.invalid("this document has no date, and others do", record.origin, remedy)
+            reading.count_lost(record.origin, annotation.tokens, annotation.spans)
             continue
         if not annotation.date and not record.split:
             reading.notes.add("document without a date; see --date-field", record.origin)

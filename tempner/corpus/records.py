@@ -2,14 +2,14 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from tempner.core.document import Split
-from tempner.core.errors import TempnerError
+from tempner.core.document import Chosen, Split
+from tempner.core.errors import TempnerError, printable
 from tempner.corpus.notes import Notes
 from tempner.corpus.options import ReadOptions
 
@@ -48,6 +48,9 @@ class Record:
     annotator: str | None = None
     trusted: bool = False
     """Marks the answer to a test question."""
+    maybe_unseen: bool = False
+    """Its tool writes the same for a text without entities and for one that was never opened."""
+    chosen: Chosen | None = None
 
 
 class FileRecords(NamedTuple):
@@ -61,7 +64,7 @@ class FileRecords(NamedTuple):
 def tidy_type(name: str) -> str:
     """A type's name that can stand in a column of tags."""
     plain = unicodedata.normalize("NFKC", name.encode(errors="replace").decode())
-    return "_".join(plain.split()).rstrip(".,;:")
+    return printable("_".join(plain.split()).rstrip(".,;:"))
 
 
 def type_key(name: str) -> str:
@@ -94,12 +97,30 @@ class Reading:
         self.notes.add("invalid document left out", f"{origin}: {cause}")
 
     @contextmanager
-    def document_at(self, origin: str) -> Iterator[None]:
+    def document_at(
+        self, origin: str, tokens: Sized = (), labels: Iterable[object] = ()
+    ) -> Iterator[None]:
         """Give `InvalidDocument` its place, and refuse or skip the document."""
         try:
             yield
         except InvalidDocument as fault:
             self.invalid(fault.cause, fault.origin or origin, fault.remedy)
+            self.count_lost(origin, tokens, labels)
+
+    def count_lost(self, origin: str, tokens: Sized, labels: Iterable[object]) -> None:
+        """`labels` are spans, or tags that may be the very fault, and so are read loosely."""
+        entities, before = 0, "O"
+        for label in labels:
+            tag = "B-" if isinstance(label, dict | list | tuple) else str(label or "O").strip()
+            outside = tag in ("O", "o", "0", "_")
+            goes_on = tag[:2] not in ("B-", "S-", "U-") and tag[2:] == before[2:] and before != "O"
+            entities += not (outside or goes_on)
+            before = "O" if outside else tag
+        for noun, count in (("token", len(tokens)), ("entity", entities)):
+            if count:
+                self.notes.add(
+                    f"{noun} lost with a document that was left out", origin, count=count
+                )
 
 
 class InvalidDocument(Exception):

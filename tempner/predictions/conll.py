@@ -9,10 +9,11 @@ from pathlib import Path
 
 from tempner.core.errors import TempnerError
 from tempner.core.files import files_under
+from tempner.corpus.annotations.schemes import is_prefixed, prefixes_first, split_tag
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
-from tempner.corpus.records import Reading
+from tempner.corpus.records import Reading, tidy_type
 
 TEST_CONLL = "test.conll"
 STANDARD_INPUT = Path("-")
@@ -45,8 +46,9 @@ def read_conll(
     sentences: list[TaggedSentence] = []
     width, document, marked, open_sentence = 0, 0, False, False
     file = _open(path, encoding)
+    spelling = _spelling(file)
     for number, line in file.lines():
-        columns = _COLUMN.findall(line)
+        columns = _columns(line)
         if not line.strip() or columns[0] == _BOUNDARY:
             open_sentence = False
             continue
@@ -56,6 +58,8 @@ def read_conll(
                 continue
         else:
             width = width or len(columns)
+            if len(columns) == width and not strict:
+                columns[-2:] = [spelling.get(tag, tag) for tag in columns[-2:]]
             _check(columns, width, strict, file.at(number))
         if not open_sentence:
             document += not marked
@@ -68,6 +72,30 @@ def read_conll(
     if not width:
         raise TempnerError("holds no tokens", where=file.name, remedy=_LAYOUT)
     return sentences
+
+
+def _columns(line: str) -> list[str]:
+    """Between tabs, a token or a type may hold spaces."""
+    cells = [cell.strip(" ") for cell in line.split("\t") if cell.strip(" ")]
+    if len(cells) > 2 and not _TAG.fullmatch(cells[-1].partition(" ")[2]):
+        return cells
+    return _COLUMN.findall(line)
+
+
+def _spelling(file: InputFile) -> dict[str, str]:
+    """For the tags that conlleval would not take, what `convert` reads them as."""
+    rows = (_columns(line) for _, line in file.lines())
+    tags = {
+        t for row in rows if row and row[0] not in (_DOCUMENT_START, _BOUNDARY) for t in row[-2:]
+    }
+    turned = prefixes_first(tags)
+    bare = not turned and not any(map(is_prefixed, tags)) and "O" in map(str.upper, tags)
+    spelling = {}
+    for tag in tags:
+        role, name = split_tag(turned.get(tag, tag))
+        if not _TAG.fullmatch(tag) and (role or bare):
+            spelling[tag] = role if role == "O" else f"{role or 'I'}-{tidy_type(name)}"
+    return spelling
 
 
 def _open(path: Path, encoding: str | None) -> InputFile:

@@ -18,7 +18,7 @@ _COMMENTS = {
     "test_period": "A quarter of it chooses the best epoch; the rest is the test set.",
     "per_period": "`smallest` samples each period down to one size; `all` keeps every document.",
     "embeddings": "Such as glove-twitter, roberta-base, mbert, or characters (no download).",
-    "experiments": "`matrix` tests for drift. Also: controls, half_life, name_swap and more.",
+    "experiments": "`backtest` measures decay. Also: ensemble, labelling, controls and more.",
     "seeds": "Each score is the mean of this many runs.",
 }
 

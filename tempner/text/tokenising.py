@@ -2,8 +2,9 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -37,8 +38,9 @@ _KEPT_WHOLE = regex.compile(
     rf"(?P<url>{_ADDRESS})|{EMOJI}"
     rf"|(?:(?P<username>{_USERNAME})|[#＃]\w+)(?P<possessive>['’][sS]\b)?"
 )
-# Chinese and Japanese have no spaces, so each of their characters is a token.
-_WORD_OR_SIGN = regex.compile(rf"(?V1){EMOJI}|[\w--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]]+|\X")
+# These scripts have no spaces, so each of their characters is a token.
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_WORD_OR_SIGN = regex.compile(rf"(?V1){EMOJI}|[\w--{_UNSPACED.pattern}]+|\X")
 _WORD_OR_ROW_OF_SIGNS = regex.compile(r"\w+|(\W)\1*")
 _SYMBOL = regex.compile(r"[\W_]")
 _WHOLE_USERNAME = regex.compile(r"[@＠][A-Za-z0-9_]+")
@@ -88,6 +90,12 @@ def cut_by_us(documents: Sequence[Document]) -> bool:
         >= 0.99 * len(sample)
         for twitter in (True, False)
     )
+
+
+def is_unspaced(texts: Iterable[str]) -> bool:
+    """Whether much of their text is in a script that puts no spaces between words."""
+    sample = "".join(islice(texts, 20_000))
+    return 3 * len(_UNSPACED.findall(sample)) > len(sample)
 
 
 def whole_characters(text: str) -> tuple[str, int]:

@@ -1,6 +1,7 @@
 """`tempner score` and `tempner compare`"""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from typer.testing import CliRunner
 
 from tempner.cli import app
 from tempner.core.errors import TempnerError
+from tests.analysis.studies import finding, finished_study, yearly_corpus
 
 REFERENCE = Path(__file__).resolve().parents[3] / "shared" / "reference"
 SAMPLE = "Ann B-PER B-PER\nLee I-PER I-PER\nin O O\nRome B-LOC B-ORG\n\nBo B-PER O\n"
@@ -89,7 +91,7 @@ def test_other_spellings_of_one_file_score_the_same(text):
         ("\n\n", [], "predictions: holds no tokens"),
         ("a O O\nb O\n", [], "predictions:2: 'b O' has 2 column"),
         ("Ann B-PER\n", [], "predictions:1: 'Ann' is not a tag"),
-        ("a PER PER\n", [], "'PER' is not a tag"),
+        ("a B-PER PER\n", [], "'PER' is not a tag"),
         ("a,O,O\n", [], "two or more are needed"),
         ("a S-PER S-PER\n", ["--strict"], "predictions:1: 'S-PER' is not an IOB2 tag"),
         (SAMPLE, ["--encoding", "runes"], "no encoding 'runes'"),
@@ -144,3 +146,35 @@ def test_other_test_sets_and_missing_files_are_refused():
     ]:
         with pytest.raises(TempnerError, match=message):
             compared("a", side)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann PER PER\nLee PER PER\nin O O\nRome LOC ORG\n",
+        "Ann PER-B PER-B\nLee PER-I PER-I\nin O O\nRome LOC-B ORG-B\n",
+        "Ann b_PER B-PER\nLee M-PER I-PER\nin o O\nRome S-LOC U-ORG\n",
+        "Ann Mary\tB-PER\tB-PER\nLee\tI-PER\tI-PER\nin\tO\tO\nRome\tB-LOC\tB-ORG\n",
+    ],
+)
+def test_every_scheme_that_convert_reads_is_scored(text):
+    assert scored(text) == scored("Ann B-PER B-PER\nLee I-PER I-PER\nin O O\nRome B-LOC B-ORG\n")
+
+
+def test_another_text_with_the_same_tags_is_refused():
+    Path("a").write_text("Ann B-PER B-PER\n\nit O O\n")
+    Path("b").write_text("Bob B-PER B-PER\n\nit O O\n")
+    with pytest.raises(TempnerError, match="the token 'Bob' where a:1 has 'Ann'"):
+        compared("a", "b")
+
+
+def test_our_own_runs_are_resampled_by_source_document():
+    sentences = [
+        replace(d, parent=f"{d.date}/{n // 10}") for n, d in enumerate(yearly_corpus([1, 2]))
+    ]
+    sentences = [replace(d, date=f"201{d.date}") for d in sentences]
+    settings = {"train_periods": [2011], "test_period": 2012, "experiments": ["base"]}
+    results = finished_study(sentences, finding(lambda *_: 0.5), **settings)
+    test = results.splits.part("test")
+    found = compared(*(str(run.folder) for run in results.runs))
+    assert found["documents"] == len({d.group for d in test}) == len(test) / 10

@@ -58,7 +58,7 @@ FAULTY_FILES = [
     ("[]", "holds no annotated documents"),
     ("Just a line of prose.\nAnd one more.\n", r"posts:1: .*no format.*--format"),
     (b"\x89PNG\r\n\0\0\0", "is not a text file|are not"),
-    ("é O\n".encode() + b"\xff O\n", r"posts:2: .*--encoding"),
+    ("a O\ncafé O\n".encode() + b"\xff O\n", r"posts:2: .*--encoding"),
     (gzip.compress(jsonl(TEXT).encode())[:-9], "cut off"),
     (b"PK\x03\x04 and no more", "cut off"),
     ("[" + jsonl(TEXT), "array is cut off"),

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -91,7 +92,7 @@ def test_json_rows_keep_their_fields():
         (b'{"text": "a", "entities": []}\n', "in:1: .*--output-field"),
         (b'// export\n{"text": "a"}\n', "in:2: is JSON, after lines of plain text"),
         (b'[{"text": "a"}]', "in:1: looks like one JSON document"),
-        (b"a\ncaf\xe9\n", r"in:2: the bytes .*xe9.* are not utf-8.*--encoding"),
+        (b"a\ncaf\xc3\xa9 \xff\n", r"in:2: .*garbled.*--encoding"),
     ],
 )
 def test_bad_input_is_refused_by_line(content, message):
@@ -198,3 +199,26 @@ def test_cut_off_weights_are_found_without_loading_them():
     os.truncate(copy / "model.safetensors", (copy / "model.safetensors").stat().st_size - 1)
     with pytest.raises(TempnerError, match="not a whole file of weights"):
         check_weights(copy)
+
+
+@pytest.mark.parametrize("name", ["in.csv", "in.tsv.gz", "in.xlsx", "in.parquet", "in.jsonl.gz"])
+def test_tables_and_packed_files_are_tagged_like_lines(name):
+    frame = pd.DataFrame({"id": ["a", "b"], "Text": [TEXTS[2], f'"{TEXTS[2]}",\nand more']})
+    if "json" in name:
+        frame.rename(columns=str.lower).to_json(name, orient="records", lines=True)
+    elif "sv" in name:
+        frame.to_csv(name, sep="\t" if "tsv" in name else ";", index=False)
+    else:
+        (frame.to_excel if "xlsx" in name else frame.to_parquet)(name, index=False)
+    rows = tag(name)
+    assert [(row["id"], row["text"]) for row in rows] == list(frame.itertuples(False, None))
+    assert rows[0]["entities"] == tag(stdin=TEXTS[2])[0]["entities"] != []
+
+
+def test_ready_tokens_are_tagged_as_they_are():
+    tokens = TEXTS[2].split()
+    [found] = Tagger.load(MODEL).tag([tokens])
+    assert [" ".join(tokens[e.token_start : e.token_end]) for e in found] == [e.text for e in found]
+    Path("in.csv").write_text("token\ttag\n" + "".join(f"{token}\tO\n" for token in tokens))
+    for [row] in (tag(stdin=json.dumps({"tokens": tokens})), tag("in.csv")):
+        assert [e["token_start"] for e in row["entities"]] == [e.token_start for e in found] != []

@@ -55,7 +55,18 @@ def _by_document(annotations: Sequence[Annotation], reading: Reading) -> list[_V
             message = f"row replaced by a later one with its id and text, and {same} labels"
             reading.notes.add(message, earlier.record.origin, record.id)
         documents[key][name] = annotation
-    return list(documents.values())
+    return [_without_idle(votes, reading) for votes in documents.values()]
+
+
+def _without_idle(votes: _Votes, reading: Reading) -> _Votes:
+    """Doccano exports every text for every member, whether they ever saw it or not."""
+    if not any(vote.spans for vote in votes.values()):
+        return votes
+    for vote in votes.values():
+        if vote.record.maybe_unseen:
+            message = "empty row, of a text that another member labelled, left out as unseen"
+            reading.notes.add(message, vote.record.origin)
+    return {name: vote for name, vote in votes.items() if not vote.record.maybe_unseen}
 
 
 def _marks(

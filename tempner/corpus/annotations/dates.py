@@ -18,6 +18,15 @@ _TWEET_ID = re.compile(r"[1-9]\d{15,18}", re.ASCII)
 _TIME = r"(?:(?:T|,?\s+(?:at\s+)?|\+)\d\d?[:.h]?\d\d.*|Z)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/._](\d\d?)(?:[-/._](\d\d?){_TIME})?)?")
 _COMPACT = re.compile(r"(1[5-9]\d\d|20\d\d)(\d\d)(?:(\d\d)(?:T\d{4}.*|\d{6})?)?")
+# As counts of seconds or milliseconds, these would lie in the 1970s or from 2030 on.
+_COMPACT_WITH_HOUR = re.compile(
+    r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-2]\d|3[01])(?:[01]\d|2[0-3])(?:[0-5]\d)?"
+)
+_EXPORT_TIME = re.compile(
+    r"project-\d+-at-[\d-]+|(?:export|dump|backup|snapshot|download|annotat)[a-z]*[\W_]*"
+    r"(?:(?:at|on|from)[\W_]+)?\d{4}[-_.]?\d\d[-_.]?\d\d[\d_T-]*",
+    re.IGNORECASE,
+)
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{{4}}|\d\d){_TIME}")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
 _EPOCH = re.compile(r"(\d{9,10})(?:\d{3}|\d{6}|\d{9})?(?:\.\d+)?")
@@ -38,7 +47,8 @@ def date_of_tweet(tweet_id: str | None) -> str | None:
 
 
 def date_in_name(name: str) -> str | None:
-    """The one date in a file's name, or else in its folders' names."""
+    """The one date in a file's name, or else in its folders' names, unless an export's."""
+    name = _EXPORT_TIME.sub("", name)
     for part in (name.rpartition("/")[2], name):
         if found := _IN_NAME.findall(part):
             try:
@@ -104,6 +114,8 @@ def _parse_as(text: str, form: str) -> str:
 
 def _parse(text: str, day_first: bool) -> str:
     if match := _YEAR_FIRST.fullmatch(text.removesuffix(".0")) or _COMPACT.fullmatch(text):
+        return _iso(*match.groups())
+    if match := _COMPACT_WITH_HOUR.fullmatch(text):
         return _iso(*match.groups())
     if match := _YEAR_LAST.fullmatch(text):
         day, month = (match[1], match[2]) if day_first else (match[2], match[1])

@@ -42,6 +42,7 @@ def to_documents(annotations: Sequence[Annotation], reading: Reading) -> list[Do
                 text=text,
                 starts=starts,
                 ends=ends,
+                chosen=record.chosen,
             )
             documents.append(document)
     return documents

@@ -40,10 +40,17 @@ def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[
     utf16 = unit == "utf-16" if unit else offsets.counts_utf16(records)
     if utf16 and not unit:
         notes.add("file whose offsets fit UTF-16 units read that way", file)
-    prefixed = any(schemes.is_prefixed(tag) for record in records for tag in record.tags)
+    tags = {tag for record in records for tag in record.tags}
+    turned = schemes.prefixes_first(tags)
+    prefixed = bool(turned) or any(map(schemes.is_prefixed, tags))
+    types = {span.type for record in records for span in record.spans}
+    in_pieces = all(map(schemes.is_prefixed, types)) and any(t[:2] in ("B-", "I-") for t in types)
     file_date = dates.date_in_name(file)
     for record in records:
-        with reading.document_at(record.origin):
+        words = record.tokens or (record.text or "").split()
+        with reading.document_at(record.origin, words, record.tags or record.spans):
+            if turned:
+                record.tags = [turned.get(tag, tag) for tag in record.tags]
             if record.date is None:
                 date = _implied_date(record, file_date, reading)
             else:
@@ -52,7 +59,7 @@ def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[
                 tokens, spans, ends = _from_tokens(record, prefixed, reading)
                 placed = _placed(record, tokens, reading)
             else:
-                tokens, spans, placed = _from_text(record, record.text, utf16, reading)
+                tokens, spans, placed = _from_text(record, record.text, utf16, in_pieces, reading)
                 ends = None
             if options.normalise_tokens:
                 tokens = list(map(placeholder_for, tokens))
@@ -84,11 +91,12 @@ def _whole_characters(text: str, origin: str, reading: Reading) -> str:
 
 
 def _from_text(
-    record: Record, text: str, utf16: bool, reading: Reading
+    record: Record, text: str, utf16: bool, in_pieces: bool, reading: Reading
 ) -> tuple[list[str], list[Span], Placed]:
     text = _whole_characters(text, record.origin, reading)
     tokens = tokenise(text, twitter=reading.options.twitter)
     in_text = offsets.in_code_points(text, record.spans, utf16=utf16)
+    in_text = schemes.join_pieces(text, in_text) if in_pieces else in_text
     in_text = [span for span in in_text if reading.keeps(span.type, record.origin)]
     spans = align(text, tokens, in_text, reading.notes, record.origin)
     words, starts, ends = zip(*tokens, strict=True) if tokens else ((), (), ())

@@ -1,13 +1,15 @@
 """IO, IOB1, IOB2, BIOES and BILOU tags to entities."""
 
 import re
+from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from tempner.core.tags import Span
 from tempner.corpus.notes import Notes, quoted
-from tempner.corpus.records import InvalidDocument, Record, type_key
+from tempner.corpus.records import InvalidDocument, Record, TextSpan, type_key
 
 _PREFIXED = re.compile(r"([BIESLUM])\s*[-_‐‑–]\s*(.*)", re.IGNORECASE | re.DOTALL)
+_SUFFIXED = re.compile(r"(.+)[-_]([BIESLU])")
 _SAME_ROLE = {"L": "E", "U": "S", "M": "I"}
 UNNAMED_TYPE = "ENTITY"
 
@@ -27,6 +29,29 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 def is_prefixed(tag: str) -> bool:
     return split_tag(tag)[0] not in ("", "O")
+
+
+def prefixes_first(tags: Set[str]) -> dict[str, str]:
+    """If a file's tags are all like `PER-B`, each as `B-PER`. One alone may be a type's name."""
+    found = {tag: _SUFFIXED.fullmatch(tag) for tag in tags if split_tag(tag)[0] != "O"}
+    if any(map(is_prefixed, found)) or not all(found.values()):
+        return {}
+    return {tag: f"{match[2]}-{match[1]}" for tag, match in found.items() if match}
+
+
+def join_pieces(text: str, spans: Sequence[TextSpan]) -> list[TextSpan]:
+    """A transformers pipeline gives each word piece a span of its own, typed like `I-PER`."""
+    joined: list[TextSpan] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        role, name = split_tag(span.type)
+        gap = text[joined[-1].end : span.start] if joined else "…"
+        inside_a_word = not gap and text[span.start - 1 : span.start + 1].isalnum()
+        goes_on = role in "IE" and not gap.strip() and joined[-1].type == name
+        if inside_a_word or goes_on:
+            joined[-1] = TextSpan(joined[-1].start, span.end, joined[-1].type)
+        else:
+            joined.append(TextSpan(span.start, span.end, name))
+    return joined
 
 
 def decode(record: Record, notes: Notes, *, prefixed: bool) -> list[Span]:

@@ -1,6 +1,7 @@
 """The Temporal Twitter Corpus: the authors' full copy, or Zenodo's labels joined to tweet text."""
 
 import html
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from tempner.corpus.datasets.ttc_files import TtcFiles
 from tempner.corpus.inputs import input_files
 from tempner.corpus.records import FileRecords, Reading, Record
 from tempner.text.tokenising import placeholder_for, tokenise, twokenize_alone
+
+_CONTRACTION = re.compile(r"(?<=\w)(n['’]t|['’](?:s|ve|ll|re|d))$", re.IGNORECASE)
 
 
 def read(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
@@ -83,10 +86,14 @@ def _joined(
 
 
 def _tokenisations(text: str) -> Iterator[list[str]]:
-    """The labels were made for Twokenize's own tokens, with escapes resolved or not."""
-    yield twokenize_alone(html.unescape(text))
-    yield twokenize_alone(text)
-    yield [token.text for token in tokenise(text)]
+    """The labels were made for Twokenize's own tokens, with escapes resolved or not.
+
+    A vocabulary of the full copy has `n't` and `'s` as tokens, but `I'm` whole.
+    """
+    ours = [token.text for token in tokenise(text)]
+    for tokens in (twokenize_alone(html.unescape(text)), twokenize_alone(text), ours):
+        yield tokens
+        yield [part for token in tokens for part in _CONTRACTION.split(token) if part]
 
 
 def _offsets(text: str, tokens: list[str]) -> list[list[int]]:

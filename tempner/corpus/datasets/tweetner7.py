@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tempner.core.errors import TempnerError
+from tempner.core.files import files_under
 from tempner.core.placeholders import MENTION, URL
 from tempner.corpus.datasets.published import missing_data_remedy
 from tempner.corpus.datasets.split_names import split_named
@@ -17,6 +18,15 @@ from tempner.text.tokenising import placeholder_for
 _OFFICIAL = re.compile(r"(?:^|/)202[01]\.(?:train|dev|test)\.json(?:\.gz)?$")
 _PLACEHOLDERS = {"{{URL}}": URL, "{{USERNAME}}": MENTION}
 _NAME_MARKS = re.compile(r"\{@|@\}")
+
+
+def recognises(paths: Sequence[Path]) -> bool:
+    """By all six files and a type of its own, since anyone may call a file 2020.train.json."""
+    files = [file for path in paths for file in files_under(path)]
+    official = [file for file in files if _OFFICIAL.search(file.name)]
+    if len(official) != 6 or not (labels := official[0].with_name("label.json")).is_file():
+        return False
+    return b"creative_work" in labels.read_bytes()
 
 
 def read(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:

@@ -31,8 +31,10 @@ def read(files: Sequence[InputFile], reading: Reading) -> Iterator[FileRecords]:
         if suffix == "txt" and f"{stem}.ann" not in by_name:
             reading.notes.add("text without an .ann file left out", file.name)
         elif suffix == "ann":
-            with reading.document_at(file.name):
-                text = by_name.get(f"{stem}.txt") or _beside(file)
+            text = by_name.get(f"{stem}.txt")
+            spans = (line.split() for _, line in file.lines() if line.startswith("T"))
+            with reading.document_at(file.name, text.text.split() if text else (), spans):
+                text = text or _beside(file)
                 yield FileRecords(file.name, [_record(stem, file, text)])
 
 

@@ -1,4 +1,4 @@
-"""CoNLL columns: a token per line, a blank line after each sentence, and optional comments."""
+"""CoNLL and CoNLL-U: a token per line, a blank line after each sentence, and comments."""
 
 import re
 from collections import Counter
@@ -16,6 +16,10 @@ from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, Record
 
 _SETTING = re.compile(r"\s*#+\s*(?:\w+:(?=\w+\s*=))?([\w .-]{1,40}?)\s*[=:]\s*(.*)")
+_BRACKETED_DATE = re.compile(r"[\[(](\d{4}-\d\d(?:-\d\d)?)[\])]")
+# CoNLL-U's rows for a contraction that the next rows spell out, and for a word left unsaid.
+_NO_WORD = re.compile(r"\d+[-.]\d+")
+_CONLLU_WIDTH = 10
 _CHUNK_TYPES = {"NP", "VP", "PP"}
 _DOCUMENT_IDS = ("newdoc_id", "doc_id", "document_id")
 _SENTENCE_IDS = ("sent_id", "sentence_id")
@@ -51,7 +55,8 @@ def read(file: InputFile) -> Iterator[Record]:
             inherited = {key: value for key, value in comments.items() if key in lasting}
         elif inherited:
             file.reading.notes.add("sentence given the date or source of the one before", origin)
-        with file.reading.document_at(origin):
+        loose = (cells[-1] for _, cells in sentence.rows)
+        with file.reading.document_at(origin, sentence.rows, loose):
             own = {"id" if key in _SENTENCE_IDS else key: v for key, v in comments.items()}
             if not options.id_field and "id" in own:
                 own = {key: value for key, value in own.items() if key not in _DOCUMENT_IDS}
@@ -71,13 +76,21 @@ def _sentences(file: InputFile, layout: "_Layout") -> Iterator[_Sentence]:
         comment = bool(cells) and layout.is_comment(line, cells)
         setting = _SETTING.match(line) if comment else None
         opens_document = bool(cells) and cells[0].upper() == "-DOCSTART-"
-        if sentence.rows and (not cells or setting or opens_document):
+        dated = _BRACKETED_DATE.search(line) if comment else None
+        if dated and setting and plain_name(setting[1]) in ("text", "sentence"):
+            dated = None
+        if sentence.rows and (not cells or setting or dated or opens_document):
             yield sentence
             sentence = _Sentence()
         if opens_document:
             sentence.opens_document = True
-        elif setting:
-            sentence.comments[plain_name(setting[1])] = setting[2].strip()
+        elif setting or dated:
+            if setting:
+                sentence.comments[plain_name(setting[1])] = setting[2].strip().strip("[]")
+            if dated:
+                sentence.comments.setdefault("date", dated[1])
+        elif layout.width >= _CONLLU_WIDTH and cells and _NO_WORD.fullmatch(cells[0]):
+            continue
         elif comment or (not sentence.rows and _is_heading(cells)):
             file.reading.notes.add("comment or heading line ignored", file.at(number), line)
         elif cells:
@@ -99,6 +112,7 @@ class _Layout:
         self.columns = list(zip(*(c for c in rows if len(c) == self.width), strict=True))
         self.token_column = self._given("token") or self._likely_token_column()
         self.tag_column = self._given("tag") or self._likely_tag_column()
+        self.tag_key = self._likely_tag_key()
 
     def is_comment(self, line: str, cells: list[str]) -> bool:
         """A token may begin with `#`: only a line with no tag column is a comment."""
@@ -111,11 +125,27 @@ class _Layout:
 
     def token_and_tag(self, number: int, cells: list[str]) -> tuple[str, str]:
         if len(cells) != self.width:
+            spaced = len(cells) > self.width
             raise InvalidDocument(
                 f"the row {quoted(cells)} does not have the file's {self.width} columns",
+                "If a token or a type holds a space, put tabs between the columns"
+                if spaced
+                else "Correct it",
                 origin=self.file.at(number),
             )
-        return cells[self.token_column - 1], cells[self.tag_column - 1]
+        token, tag = cells[self.token_column - 1], cells[self.tag_column - 1]
+        return token, _features(tag).get(self.tag_key, "O") if self.tag_key else tag
+
+    def _likely_tag_key(self) -> str | None:
+        """CoNLL-U keeps the tag among other features, as in `SpaceAfter=No|name=B-LOC`."""
+        found = [_features(cell) for cell in self._known_tags]
+        keys = sorted({key for own in found for key, value in own.items() if _is_tag(value)})
+        if (named := self.file.reading.options.tags_field) and any(named in own for own in found):
+            return named
+        if len(keys) > 1:
+            cause = f"the features {' and '.join(keys)} all look like entity tags"
+            raise TempnerError(cause, where=self.file.name, remedy="Choose one with --tags-field.")
+        return keys[0] if keys else None
 
     def _holds_tag(self, cells: list[str]) -> bool:
         tag = cells[self.tag_column - 1]
@@ -133,12 +163,16 @@ class _Layout:
         return column
 
     def _likely_token_column(self) -> int:
-        numbered = self.width > 2 and all(cell.isdecimal() for cell in self.columns[0])
-        return 2 if numbered else 1
+        first = self.columns[0] if self.columns else ()
+        numbered = self.width > 2 and all(c.isdecimal() or _NO_WORD.fullmatch(c) for c in first)
+        tags_first = first and all(map(_is_tag, first)) and not all(map(_is_tag, self.columns[-1]))
+        return 2 if numbered or tags_first else 1
 
     def _likely_tag_column(self) -> int:
         if self.width == 2:
             return 3 - self.token_column
+        if any(_is_tag(v) for cell in set(self.columns[-1]) for v in _features(cell).values()):
+            return self.width
         with_entities, with_outside = [], []
         for number, column in enumerate(self.columns, 1):
             if number == self.token_column:
@@ -164,6 +198,10 @@ def _cells(line: str) -> list[str]:
     if len(cells) == 1:
         cells = [cell for cell in cells[0].split(" ") if cell]
     return cells if line.strip() else []
+
+
+def _features(cell: str) -> dict[str, str]:
+    return dict(item.split("=", 1) for item in cell.split("|") if "=" in item)
 
 
 def _is_tag(cell: str) -> bool:

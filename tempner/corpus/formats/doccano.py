@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from tempner.core.errors import TempnerError
 from tempner.corpus.formats import json_rows
-from tempner.corpus.formats.fields import Fields, as_name
+from tempner.corpus.formats.fields import MODEL_LABELLED, Fields, as_name
 from tempner.corpus.formats.json_spans import text_span
 from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.records import InvalidDocument, Record, TextSpan
 
-recognises = json_rows.is_json
+recognises = json_rows.has_rows
 
 
 def read(file: InputFile) -> Iterator[Record]:
@@ -20,7 +20,7 @@ def read(file: InputFile) -> Iterator[Record]:
 
     def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
         fields = Fields(row, options)
-        if "annotation_id" in row and not options.date_field:
+        if "annotation_id" in fields.values and not options.date_field:
             fields.values.pop("created_at", None)  # In JSON-MIN it dates the annotation.
         record = fields.record(origin)
         record.text = fields.required_text()
@@ -35,8 +35,18 @@ def read(file: InputFile) -> Iterator[Record]:
         for span in spans:
             user = as_name(span.get("user")) if isinstance(span, dict) else None
             by_user.setdefault(user or record.annotator, []).append(text_span(span, labels))
+        if any(isinstance(span, dict) and {"score", "confidence"} & span.keys() for span in spans):
+            file.reading.notes.add("row whose spans have scores, and so may be predictions", origin)
+        reviewed = options.reviewed or "annotation_id" in fields.values
+        if not reviewed and _as_imported(fields.values.get(MODEL_LABELLED), by_user):
+            raise TempnerError(
+                "holds the model's own labels unchanged, and Doccano's export does not say "
+                "whether anyone reviewed them",
+                where=origin,
+                remedy="Export only approved documents, and pass --reviewed.",
+            )
         if not by_user:
-            yield record
+            yield replace(record, maybe_unseen=record.annotator is None)
         for user, own in by_user.items():
             yield replace(record, spans=own, annotator=user)
 
@@ -47,3 +57,11 @@ def read(file: InputFile) -> Iterator[Record]:
     for origin, _ in unlabelled:
         file.reading.notes.add("row without a list of spans read as having no entities", origin)
     yield from found
+
+
+def _as_imported(imported: object, by_user: dict[str | None, list[TextSpan]]) -> bool:
+    """Only types and lengths are compared, since a tool may count offsets in other units."""
+    if not isinstance(imported, list):
+        return False
+    spans = sorted(span for own in by_user.values() for span in own)
+    return [[span.type, span.end - span.start] for span in spans] == imported

@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from tempner.core.document import Chosen
 from tempner.core.errors import did_you_mean
 from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
@@ -16,7 +17,7 @@ _USUAL_NAMES = {
     "date": "date created_at timestamp datetime published_at published publication_date "
     "posted_at posted created tweet_date post_date timestamp_ms time year",
     "text": "full_text text content tweet sentence body data",
-    "tokens": "tokens words token word form",
+    "tokens": "tokens words tokenized_text token word form",
     "tags": "ner_tags ner_tag ner tags tag labels label entities entity spans bio iob "
     "annotations annotation",
     "source": "source section publication newspaper feed",
@@ -24,7 +25,10 @@ _USUAL_NAMES = {
 }
 USUAL_NAMES = {role: tuple(names.split()) for role, names in _USUAL_NAMES.items()}
 """For each role, in order of preference. The option `<role>_field` overrides them."""
+MODEL_LABELLED = "model_labelled"
+"""Marks the tasks of `tempner select`, with the type and length of each span that they had."""
 _CONTAINERS = ("meta", "metadata")
+_CHOSEN: dict[str, Chosen] = {"doubt": "doubt", "random": "random"}
 
 
 @lru_cache(maxsize=4096)
@@ -96,6 +100,26 @@ class Fields:
             raise self.missing("text")
         return text
 
+    def words(self) -> Sequence[object]:
+        tokens = (value for value in self.all("tokens") if isinstance(value, list))
+        return next(tokens, None) or (self.text() or "").split()
+
+    def labels(self) -> Sequence[object]:
+        return next((value for value in self.all("tags") if isinstance(value, list)), [])
+
+    def unreviewed(self) -> str | None:
+        """What the row is, if no person stands behind its labels."""
+        values, labelled = self.values, any(isinstance(v, list) for v in self.all("tags"))
+        status = str(values.get("status")).lower()
+        if status == "discarded":
+            return "discarded row"
+        if not labelled and (values.get("prediction") or values.get("predictions")):
+            return "row with only a model's predictions"
+        untouched = "annotation_id" in values and is_blank(values["annotation_id"])
+        if not self.labels() and (untouched or (not labelled and status in ("default", "pending"))):
+            return "row that nobody annotated"
+        return None
+
     def missing(self, role: str) -> InvalidDocument:
         if found := self.all(role):
             return InvalidDocument(f"{quoted(found[0])} cannot be read as the {role}")
@@ -110,6 +134,7 @@ class Fields:
             parent=as_name(self.values.get("parent")),
             source=_without_markup(as_name(self.first("source"))),
             annotator=as_name(self.first("annotator")),
+            chosen=_CHOSEN.get(str(self.values.get("chosen"))),
         )
 
 

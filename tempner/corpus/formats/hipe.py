@@ -49,7 +49,7 @@ def _article(
             remedy = did_you_mean(name, header)
             raise TempnerError(f"there is no column {name!r}", where=origin, remedy=remedy)
     token_column, column = header.index("TOKEN"), header.index(wanted)
-    with file.reading.document_at(origin):
+    with file.reading.document_at(origin, rows, ("".join(c[column:][:1]) for _, c in rows)):
         for number, cells in rows:
             if len(cells) <= max(token_column, column, len(header) - 2):
                 cause = f"the row {quoted(cells)} has {len(cells)} of {len(header)} columns"

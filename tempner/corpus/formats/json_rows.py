@@ -1,12 +1,15 @@
-"""JSON Lines and JSON arrays as objects with line numbers, for the formats built on them."""
+"""JSON Lines, JSON arrays and tables of documents, as objects with line numbers."""
 
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from tempner.core.errors import TempnerError
 from tempner.core.limits import DEEPEST_NESTING
+from tempner.corpus.formats import document_tables
 from tempner.corpus.formats.fields import Fields
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.notes import quoted
@@ -15,6 +18,9 @@ from tempner.corpus.records import Record
 Row = dict[str, Any]
 
 _OPENING = re.compile(r'\s*(?:\[\s*\]\s*$|\[{3}|(?:\[\s*)?\{\s*["\'}][^\t\n])')
+# spaCy's training pairs: `["text", {"entities": […]}]`.
+_PAIR = re.compile(r'\s*(?P<array>\[\s*)?\[\s*"(?:[^"\\]|\\.)*+"\s*,\s*\{')
+_SAMPLED_ROWS = 50
 _SPACE = re.compile(r"\s*")
 _SEPARATOR = re.compile(r"\s*,?\s*")
 _WRAPPERS = ("data", "rows", "documents", "examples", "items", "records", "tasks")
@@ -25,35 +31,60 @@ class _Fault(ValueError):
 
 
 def is_json(file: InputFile) -> bool:
-    return bool(_OPENING.match(file.text))
+    return bool(_OPENING.match(file.text) or _PAIR.match(file.text))
+
+
+def has_rows(file: InputFile) -> bool:
+    return is_json(file) or bool(sample(file))
+
+
+def sample(file: InputFile) -> list[Fields]:
+    """What detection looks at."""
+    if file.sample is None:
+        file.sample = []
+        with suppress(TempnerError):  # Reading it will say what is wrong.
+            file.sample += (row for _, row in islice(rows(file, counted=False), _SAMPLED_ROWS))
+    return [Fields(row, file.reading.options) for row in file.sample]
 
 
 def first_row(file: InputFile) -> Fields:
-    """What detection looks at. It has no fields if the file is not JSON."""
-    row = next(rows(file, counted=False), ("", {}))[1] if is_json(file) else {}
-    return Fields(row, file.reading.options)
+    return next(iter(sample(file)), Fields({}, file.reading.options))
 
 
 def records(file: InputFile, convert: Callable[[Row, str], Iterable[Record]]) -> Iterator[Record]:
     for origin, row in rows(file):
-        with file.reading.document_at(origin):
+        fields = Fields(row, file.reading.options)
+        if why := fields.unreviewed():
+            file.reading.notes.add(f"{why} left out", origin)
+            continue
+        with file.reading.document_at(origin, fields.words(), fields.labels()):
             yield from list(convert(row, origin))
 
 
 def rows(file: InputFile, *, counted: bool = True) -> Iterator[tuple[str, Row]]:
+    if not is_json(file):
+        yield from document_tables.rows(file, counted=counted)
+        return
     for origin, value in values(file, counted=counted):
         for row in _unwrapped(value):
             if isinstance(row, dict):
                 yield origin, row
+            elif _is_pair(row):
+                yield origin, {"text": row[0], **row[1]}
             elif counted:
                 file.reading.invalid(f"{quoted(row)} is not a JSON object", origin)
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, list) and list(map(type, value)) == [str, dict]
 
 
 def values(file: InputFile, *, counted: bool = True) -> Iterator[tuple[str, Any]]:
     """The items of an array, or else the values that follow each other in the file."""
     text, decoder = file.text, json.JSONDecoder(object_pairs_hook=_without_repeated_keys)
     at = _skip(_SPACE, text, 0)
-    if in_array := text.startswith("[", at):
+    pair = _PAIR.match(text)
+    if in_array := text.startswith("[", at) and not (pair and not pair["array"]):
         at = _skip(_SPACE, text, at + 1)
     line, counted_to, line_end = 1, 0, -1
     while at < len(text) and not (in_array and text[at] == "]"):
@@ -134,6 +165,8 @@ def _unwrapped(value: Any) -> list[Any]:
         for key in _WRAPPERS:
             if isinstance(inner := value.get(key), list) and all(map(_nests, inner)):
                 return inner
+        if isinstance(inner := value.get("annotations"), list) and any(map(_is_pair, inner)):
+            return inner
     return [value]
 
 

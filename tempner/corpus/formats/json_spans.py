@@ -10,7 +10,7 @@ from tempner.corpus.records import InvalidDocument, TextSpan
 _KEYS = (
     ("start", "start_offset", "start_char", "begin"),
     ("end", "end_offset", "end_char"),
-    ("label", "labels", "type", "tag", "entity"),
+    ("label", "labels", "type", "tag", "entity_group", "entity"),
 )
 
 

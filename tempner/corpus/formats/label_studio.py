@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from tempner.core.errors import TempnerError
 from tempner.corpus.formats import json_rows
 from tempner.corpus.formats.fields import Fields, as_name
 from tempner.corpus.formats.json_spans import listed, text_span
@@ -12,10 +13,14 @@ from tempner.corpus.inputs import InputFile
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, Record
 
+_NOT_ON_TEXT = {"hypertextlabels", "htmllabels", "paragraphlabels"}
+
 
 def recognises(file: InputFile) -> bool:
     task = json_rows.first_row(file).values
-    return isinstance(task.get("data"), dict) and ("annotations" in task or "completions" in task)
+    return isinstance(task.get("data"), dict) and bool(
+        {"annotations", "completions", "predictions"} & task.keys()
+    )
 
 
 def read(file: InputFile) -> Iterator[Record]:
@@ -29,7 +34,8 @@ def read(file: InputFile) -> Iterator[Record]:
         record.text = fields.required_text()
         annotations = listed(task.get("annotations") or task.get("completions"), "annotations")
         if not annotations:
-            notes.add("task that nobody annotated left out", origin)
+            only = "with only a model's predictions" if task.get("predictions") else None
+            notes.add(f"task {only or 'that nobody annotated'} left out", origin)
         for number, annotation in enumerate(annotations, 1):
             if _object(annotation, "annotation").get("was_cancelled") or annotation.get("skipped"):
                 notes.add("skipped annotation left out", origin)
@@ -39,6 +45,12 @@ def read(file: InputFile) -> Iterator[Record]:
                 value = _object(result, "result").get("value")
                 if isinstance(value, dict) and "labels" in value:
                     spans.append(text_span(value, labels))
+                elif isinstance(value, dict) and (other := value.keys() & _NOT_ON_TEXT):
+                    raise TempnerError(
+                        f"has {other.pop()}, which point into HTML or a dialogue and not into text",
+                        where=origin,
+                        remedy="Label plain text, with the tags <Text> and <Labels>.",
+                    )
                 else:
                     notes.add("result that is no labelled span ignored", origin, result.get("type"))
             yield replace(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tempner.corpus.formats import json_rows
-from tempner.corpus.formats.fields import Fields
+from tempner.corpus.formats.fields import MODEL_LABELLED, Fields
 from tempner.corpus.formats.json_spans import listed, text_span
 from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.inputs import InputFile
@@ -30,6 +30,9 @@ def read(file: InputFile) -> Iterator[Record]:
         fields = Fields({key: value for key, value in row.items() if key != "_timestamp"}, options)
         if (answer := _answer(fields.values)) != "accept":
             notes.add(f"row with the answer {answer!r} left out", origin)
+            return
+        if MODEL_LABELLED in fields.values and "answer" not in fields.values:
+            notes.add("row with only a model's predictions left out", origin)
             return
         record = fields.record(origin)
         record.text = fields.required_text()

@@ -1,19 +1,23 @@
-"""CSV, TSV and xlsx files as numbered rows of cells."""
+"""CSV, TSV, xlsx and Parquet files as numbered rows of cells."""
 
 import csv
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from io import BytesIO
-from itertools import islice
+from itertools import islice, starmap, zip_longest
 from typing import NamedTuple
 
 from tempner.core.errors import TempnerError, did_you_mean
+from tempner.core.limits import LONGEST_LINE, MOST_CELLS
+from tempner.corpus.formats import parquet
 from tempner.corpus.inputs import InputFile
 
 SEPARATORS = ",;\t|"
+HEADER_WITHIN = 50
+_MOST_ROWS = 1_048_576  # Excel's own limit.
 # A cell with a quotation mark that is not quoted itself: the file's writer did not quote at all.
 _BARE_QUOTE = re.compile(r'(?:^|\t)(?!"(?:[^"\t\n]|"")*+"(?:\t|$))[^\t\n"]*+"', re.MULTILINE)
 _DAY_COUNT = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?")
@@ -27,14 +31,27 @@ class Sheet(NamedTuple):
     rows: Rows
 
 
-def top_rows(file: InputFile, separator: str, count: int) -> Iterator[list[object]]:
+def sheets_of(file: InputFile, is_header: Callable[[list[object]], object]) -> list[Sheet]:
+    """A text file is a table only if some separator shows a header near its top."""
+    if file.kind == "workbook":
+        return list(_workbook_sheets(file))
+    if file.kind == "parquet":
+        return [Sheet(file.name, parquet.rows(file))]
+    for separator in SEPARATORS:
+        if any(map(is_header, _top_rows(file, separator, HEADER_WITHIN))):
+            return [Sheet(file.name, _text_rows(file, separator))]
+    return []
+
+
+def _top_rows(file: InputFile, separator: str, count: int) -> Iterator[list[object]]:
     """Lines cut leniently, to look for a header in."""
     for _, line in islice(file.lines(), count):
         yield [cell.strip(' "') for cell in line.split(separator)]
 
 
-def text_rows(file: InputFile, separator: str) -> Rows:
+def _text_rows(file: InputFile, separator: str) -> Rows:
     unquoted = separator == "\t" and _BARE_QUOTE.search(file.text)
+    csv.field_size_limit(LONGEST_LINE)
     reader = csv.reader(
         (f"{line}\n" for _, line in file.lines()),
         delimiter=separator,
@@ -62,7 +79,7 @@ def as_date(cell: object) -> object:
     return cell
 
 
-def workbook_sheets(file: InputFile) -> Iterator[Sheet]:
+def _workbook_sheets(file: InputFile) -> Iterator[Sheet]:
     typed, computed = _load(file, computed=False), None
     wanted = file.reading.options.sheet
     if wanted is not None and wanted not in typed:
@@ -73,7 +90,7 @@ def workbook_sheets(file: InputFile) -> Iterator[Sheet]:
         if any(isinstance(cell, str) and cell.startswith("=") for row in rows for cell in row):
             computed = computed or _load(file, computed=True)
             rows = [
-                list(map(_result_or_typed, *pair))
+                list(starmap(_result_or_typed, zip_longest(*pair)))
                 for pair in zip(computed[title], rows, strict=True)
             ]
         name = file.name if len(typed) == 1 else f"{file.name}[{title}]"
@@ -93,6 +110,23 @@ def _load(file: InputFile, *, computed: bool) -> dict[str, list[list[object]]]:
             book = openpyxl.load_workbook(BytesIO(file.data()), read_only=True, data_only=computed)
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Writers often misstate them.
-            return {sheet.title: [list(row) for row in sheet.values] for sheet in book.worksheets}
+            return {sheet.title: _trimmed(sheet.values, file) for sheet in book.worksheets}
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, TypeError) as error:
         raise file.damaged(error) from error
+
+
+def _trimmed(rows: Iterable[tuple[object, ...]], file: InputFile) -> list[list[object]]:
+    """One formatted cell far to the right or below is read as thousands of empty ones."""
+    kept: list[list[object]] = []
+    cells = 0
+    for row in rows:
+        cells += len(row)
+        if cells > MOST_CELLS or len(kept) == _MOST_ROWS:
+            raise TempnerError(
+                f"has a sheet above the limit of {MOST_CELLS:,} cells or {_MOST_ROWS:,} rows",
+                where=file.name,
+                remedy="Delete its unused rows and columns, or save it as CSV.",
+            )
+        filled = (n for n in range(len(row), 0, -1) if row[n - 1] is not None)
+        kept.append(list(row[: next(filled, 0)]) if row.count(None) < len(row) else [])
+    return kept

@@ -1,4 +1,4 @@
-"""CSV, TSV and xlsx with a token per row, under a header that names the columns."""
+"""CSV, TSV, xlsx and Parquet with a token per row, under a header that names the columns."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,6 @@ from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import InvalidDocument, Record
 
-_HEADER_WITHIN = 50
 _SAMPLED_ROWS = 5_000
 _ROLES = ("tokens", "tags", "id", "date", "source", "annotator")
 _MORE_NAMES = {"id": ("doc", "document", "tweet", "post"), "tokens": ("text",), "date": ("day",)}
@@ -33,18 +32,12 @@ class _Row(NamedTuple):
 
 
 def recognises(file: InputFile) -> bool:
-    return file.is_workbook or _separator(file) is not None
+    return file.kind != "text" or bool(_sheets(file))
 
 
 def read(file: InputFile) -> Iterator[Record]:
-    if file.is_workbook:
-        found = list(sheets.workbook_sheets(file))
-    elif separator := _separator(file):
-        found = [sheets.Sheet(file.name, sheets.text_rows(file, separator))]
-    else:
-        found = []
     labels, any_table = LabelMap(file), False
-    for sheet in found:
+    for sheet in _sheets(file):
         if header := _find_header(sheet, file):
             any_table = True
             yield from _read_sheet(sheet, header, file, labels)
@@ -68,16 +61,13 @@ def _read_sheet(
     blank_is_outside = not any(as_name(row.cells.get("tags")) in ("O", "o") for row in sampled)
     rows = (_by_role(row, header, columns, file) for row in chain(sample, sheet.rows))
     for key, group in _documents(rows):
-        with file.reading.document_at(f"{sheet.name}:{group[0].number}"):
+        tags = [row.cells["tags"] for row in group]
+        with file.reading.document_at(f"{sheet.name}:{group[0].number}", group, tags):
             yield _record(sheet.name, key, group, file, labels, blank_is_outside)
 
 
-def _separator(file: InputFile) -> str | None:
-    for separator in sheets.SEPARATORS:
-        top = sheets.top_rows(file, separator, _HEADER_WITHIN)
-        if any(_columns(row, file.reading.options) for row in top):
-            return separator
-    return None
+def _sheets(file: InputFile) -> list[sheets.Sheet]:
+    return sheets.sheets_of(file, lambda row: _columns(row, file.reading.options))
 
 
 def _columns(header: Sequence[object], options: ReadOptions) -> dict[str, int]:
@@ -96,7 +86,7 @@ def _columns(header: Sequence[object], options: ReadOptions) -> dict[str, int]:
 
 
 def _find_header(sheet: sheets.Sheet, file: InputFile) -> list[object] | None:
-    for number, row in islice(sheet.rows, _HEADER_WITHIN):
+    for number, row in islice(sheet.rows, sheets.HEADER_WITHIN):
         origin = f"{sheet.name}:{number}"
         if columns := _columns(row, file.reading.options):
             _check_header(row, columns, file.reading.options, origin)
@@ -112,7 +102,7 @@ def _by_role(
     number, cells = row
     if cells == header or all(map(is_blank, cells)):
         return _Row(number, {})
-    short = len(cells) <= columns["tags"] and not file.is_workbook
+    short = len(cells) <= columns["tags"] and file.kind == "text"
     misfit = short or not all(map(is_blank, cells[len(header) :]))
     return _Row(
         number,

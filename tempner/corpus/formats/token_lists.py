@@ -14,7 +14,7 @@ def recognises(file: InputFile) -> bool:
     fields = json_rows.first_row(file)
     if fields.text() is None:
         return bool(fields.all("tokens"))
-    return any(map(_is_flat, fields.all("tokens"))) and any(map(_is_flat, fields.all("tags")))
+    return any(map(is_flat, fields.all("tokens"))) and any(map(is_flat, fields.all("tags")))
 
 
 def read(file: InputFile) -> Iterator[Record]:
@@ -46,5 +46,5 @@ def tokens_of(fields: Fields) -> list[str]:
     return [str(token) for token in tokens]
 
 
-def _is_flat(value: object) -> bool:
+def is_flat(value: object) -> bool:
     return isinstance(value, list) and bool(value) and not isinstance(value[0], dict | list)

@@ -1,0 +1,91 @@
+"""Rows of tokens whose spans count tokens, as GLiNER and SpERT write them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from tempner.core.errors import TempnerError
+from tempner.core.tags import Span, tags_of
+from tempner.corpus.annotations.placing import place
+from tempner.corpus.formats import json_rows
+from tempner.corpus.formats.fields import Fields
+from tempner.corpus.formats.json_spans import text_span
+from tempner.corpus.formats.label_maps import LabelMap
+from tempner.corpus.formats.token_lists import is_flat, tokens_of
+from tempner.corpus.inputs import InputFile
+from tempner.corpus.notes import Notes, quoted
+from tempner.corpus.records import InvalidDocument, Record
+
+
+def recognises(file: InputFile) -> bool:
+    """Where a row has its text too, spans count characters unless only tokens fit them."""
+    rows = [row for row in json_rows.sample(file) if row.labels() and not is_flat(row.labels())]
+    if not rows or not all(any(map(is_flat, row.all("tokens"))) for row in rows):
+        return False
+    if rows[0].text() is None:
+        return True
+    fit_tokens, fit_text = True, True
+    for row in rows:
+        with suppress(InvalidDocument):
+            tokens = tokens_of(row)
+            placed = place(row.text() or "", tokens)
+            for start, end, _ in _spans(row, LabelMap(file)):
+                fit_tokens &= end <= len(tokens)
+                fit_text &= not placed or (start in placed.starts and end in placed.ends)
+    return fit_tokens and not fit_text
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    labels, given = LabelMap(file), []
+
+    def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
+        fields = Fields(row, file.reading.options)
+        record = fields.record(origin)
+        record.tokens, record.text = tokens_of(fields), fields.text()
+        if not any(isinstance(value, list) for value in fields.all("tags")):
+            raise fields.missing("tags")
+        given.append(_spans(fields, labels))
+        yield record
+
+    found = list(zip(list(json_rows.records(file, convert)), given, strict=True))
+    last = _ends_are_inside(found, file)
+    for record, spans in found:
+        with file.reading.document_at(record.origin, record.tokens, spans):
+            for span in spans:
+                if not 0 <= span.start < span.end + last <= len(record.tokens):
+                    cause = f"the span {quoted(list(span))} lies outside its row's tokens"
+                    raise InvalidDocument(cause)
+            whole = (span._replace(end=span.end + last) for span in spans)
+            kept = outermost(whole, file.reading.notes, record.origin)
+            record.tags = tags_of(kept, len(record.tokens))
+            yield record
+
+
+def outermost(spans: Iterable[Span], notes: Notes, origin: str) -> list[Span]:
+    kept: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if kept and span.start < kept[-1].end:
+            notes.add("span that overlaps an earlier one dropped", origin, span.type)
+        else:
+            kept.append(span)
+    return kept
+
+
+def _spans(fields: Fields, labels: LabelMap) -> list[Span]:
+    return [Span(*text_span(given, labels)[:3]) for given in fields.labels()]
+
+
+def _ends_are_inside(found: Sequence[tuple[Record, list[Span]]], file: InputFile) -> bool:
+    """Whether a span's end is its last token, as in GLiNER, or the one after it."""
+    spans = [(span, len(record.tokens)) for record, own in found for span in own]
+    if "tokenized_text" in json_rows.first_row(file).values or not spans:
+        return True
+    if any(span.start == span.end for span, _ in spans):
+        return True
+    # Among this many names, one would be a single word.
+    if len(spans) >= 20 or any(span.end == length for span, length in spans):
+        return False
+    raise TempnerError(
+        "its spans count tokens, and none shows whether it ends on its last token or after it",
+        where=file.name,
+        remedy="Give each token a tag instead.",
+    )
