@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 WORKFLOW := Snakefile rules
 
-.PHONY: all install test test-slurm lint bench bench-all lock
+.PHONY: all install test test-slurm lint bench bench-all gpu-check lock
 
 all: install
 	$(BIN)/tempner run $(STUDY)
@@ -38,8 +38,19 @@ bench: install
 	$(BIN)/python benchmarks/speed.py
 
 bench-all: bench
+	$(BIN)/python -m benchmarks.encoder
 	$(BIN)/python -m benchmarks.finish
 	$(BIN)/python -m benchmarks.scale
+
+# All that only a GPU can show, with no download. DEVICE=cpu rehearses it.
+DEVICE ?= cuda
+gpu-check: export TEMPNER_DEVICE = $(DEVICE)
+gpu-check: install
+	$(BIN)/python benchmarks/speed.py --device $(DEVICE) --synthetic
+	$(BIN)/python -m benchmarks.encoder --device $(DEVICE) --random-weights --scored 20
+	$(BIN)/python -m pytest -m gpu
+	rm -rf build/gpu-check && mkdir -p build/gpu-check
+	cd build/gpu-check && ../../$(BIN)/tempner run demo table5.csv -- --config seeds=1
 
 # Pins the versions in .venv, after adding whatever pyproject.toml newly asks for.
 lock:

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
@@ -22,13 +23,17 @@ from benchmarks.workload import (
     latest_period,
     random_vectors,
     seconds_of,
+    synthetic_period,
 )
 from tempner.core.errors import plain_errors
 from tempner.model.device import choose_device, dedicate_process, describe_device
+from tempner.model.model import Model
+from tempner.taggers.ours import Tagger
 
 # Forward and backward through both LSTMs, for a token of average length.
 FLOP_PER_TOKEN = 6.2e6
 _FLAIR_DOCUMENTS = 192
+_SPACY_MODEL = "en_core_web_sm"
 _SGEMM_SIZE, _SGEMM_REPEATS = 1024, 5
 
 
@@ -45,6 +50,20 @@ def _sgemm(device: torch.device) -> dict[str, Callable[[], object]]:
     return {f"sgemm_{name}": multiply(a) for name, a in operands.items()}
 
 
+def _raw_text(workload: Workload, model: Model) -> dict[str, tuple[float, Callable[[], object]]]:
+    """From raw text to entities, ours with confidences. Empty without spaCy's small model."""
+    if not (find_spec("spacy") and find_spec(_SPACY_MODEL)):
+        return {}
+    import spacy
+
+    nlp, tagger = spacy.load(_SPACY_MODEL, enable=["ner"]), Tagger(model)
+    texts, size = [d.whole_text for d in workload.unseen], count_tokens(workload.unseen)
+    return {
+        "raw_tag": (size, lambda: tagger.tag(texts)),
+        "spacy_tag": (size, lambda: [doc.ents for doc in nlp.pipe(texts)]),
+    }
+
+
 def measure(workload: Workload, rounds: int) -> dict[str, float]:
     """Medians over interleaved rounds, after one round to warm up."""
     trainer, exact = workload.trainer(seed=1), workload.trainer(seed=1, mixed_precision=False)
@@ -59,6 +78,7 @@ def measure(workload: Workload, rounds: int) -> dict[str, float]:
         "float32_train": (trained, lambda: exact.train_epoch(next(epochs))),
         "tag": (count_tokens(workload.unseen), lambda: trainer.model.predict(sentences)),
         "flair_tag": (count_tokens(fewer.unseen), rival.tag),
+        **_raw_text(workload, trainer.model),
         **{name: (flop, work) for name, work in _sgemm(workload.device).items()},
     }
     rates = [
@@ -75,6 +95,7 @@ def measure(workload: Workload, rounds: int) -> dict[str, float]:
     return {
         "train_vs_flair": ratio("train", "flair_train"),
         "tag_vs_flair": ratio("tag", "flair_tag"),
+        **({"tag_vs_spacy": ratio("raw_tag", "spacy_tag")} if "raw_tag" in tasks else {}),
         "share_of_limit": ratio("train", "limit"),
         "float32_train_vs_flair": ratio("float32_train", "flair_train"),
         "float32_share_of_limit": ratio("float32_train", "limit"),
@@ -89,11 +110,15 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--synthetic", action="store_true", help="generated text, with no download")
     arguments = parser.parse_args()
     dedicate_process(threads=1)
     device = choose_device(arguments.device)
     with tempfile.TemporaryDirectory() as scratch:
-        workload = latest_period(btc_plan(), Path(scratch), device)
+        if arguments.synthetic:
+            workload = synthetic_period(Path(scratch), device)
+        else:
+            workload = latest_period(btc_plan(), Path(scratch), device)
         random_vectors(workload.train + workload.unseen, workload.vectors)
         figures = {**measure(workload, arguments.rounds), "device": describe_device(device)}
     lines = "\n".join(f"{name:32}{value}" for name, value in figures.items())

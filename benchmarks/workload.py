@@ -12,11 +12,13 @@ import torch
 from tempner.core.document import Document
 from tempner.core.manifests import describe_folder, has_manifest
 from tempner.core.tags import tag_set
+from tempner.corpus.datasets.demo import DemoSettings
 from tempner.embeddings.rows import write_rows
 from tempner.model.model import Model, Pretrained
 from tempner.model.objective import Objective
 from tempner.model.spec import ModelSpec
 from tempner.model.trainer import Trainer
+from tempner.plan.data import CorpusSource, folder_name
 from tempner.plan.plan import Plan, load_plan
 from tempner.splits.splitter import VALIDATION, train_part
 from tempner.splits.storage import Splits
@@ -24,6 +26,7 @@ from tempner.steps.corpus import prepare_splits, read_corpus
 from tempner.steps.embeddings import store_embedding
 from tempner.study.phases import Example
 from tempner.study.recipes import Network, Training
+from tempner.study.schema import CorpusSettings
 
 WIDTH = 50
 
@@ -71,6 +74,18 @@ def latest_period(plan: Plan, vectors: Path, device: torch.device) -> Workload:
     splits = Splits(plan.data)
     unseen, train = (splits.part(train_part(period)) for period in plan.study.train_periods[-2:])
     return Workload(train, splits.part(VALIDATION), unseen, splits.types, vectors, device)
+
+
+def synthetic_tweets(count: int) -> list[Document]:
+    """The demo's, which need no download."""
+    settings = CorpusSettings(generate=DemoSettings(documents_per_year=count))
+    return CorpusSource(settings, Path(folder_name(settings))).read()[0][:count]
+
+
+def synthetic_period(vectors: Path, device: torch.device) -> Workload:
+    tweets = synthetic_tweets(2000)
+    types = sorted({span.type for tweet in tweets for span in tweet.spans})
+    return Workload(tweets[:800], tweets[800:1000], tweets[1000:], types, vectors, device)
 
 
 def glove(plan: Plan) -> Path:

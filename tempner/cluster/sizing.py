@@ -53,9 +53,7 @@ def training_size(plan: Plan, job: TrainingJob) -> Size:
     longest = job.training.max_epochs
     likely = min(longest, 4 * job.training.patience)
     megabytes = _PROCESS_MB + _corpus_tokens(plan) * _BYTES_PER_TOKEN / 1e6
-    if job.features:
-        megabytes += _corpus_tokens(plan) * _width(plan, plan.features[job.features]) * 2 / 1e6
-    elif job.embedding.tunes_encoder:
+    if job.embedding.tunes_encoder:
         megabytes += _FINE_TUNING_MB * max(1, _stored_mb(job.assets["encoder"]) / _BASE_ENCODER_MB)
     return Size(
         megabytes, _START_SECONDS + likely * epoch_seconds, _START_SECONDS + longest * epoch_seconds

@@ -1,6 +1,7 @@
 """Hugging Face encoders: one vector per word, however long the sentence or odd the word."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,36 +9,65 @@ import torch
 from torch import Tensor, nn
 
 from tempner.core.errors import TempnerError
-from tempner.core.manifests import describe_folder
-from tempner.core.placeholders import PLAIN_TEXT
+from tempner.core.files import read_json, write_json
+from tempner.core.manifests import describe_folder, has_manifest
+from tempner.core.placeholders import MENTION, PLAIN_TEXT, URL
+from tempner.embeddings.hub import loading, open_config, open_model, open_tokenizer
+from tempner.embeddings.states import word_states
+from tempner.embeddings.unpadded import is_bert
+from tempner.embeddings.windows import (
+    USUAL_WINDOW,
+    Frame,
+    Pieces,
+    longest_window,
+    pieces_of_words,
+    special_tokens,
+)
 from tempner.study.embeddings import Encoder
 
+log = logging.getLogger(__name__)
+
 WEIGHTS = "*.safetensors"
-_LONGEST_WINDOW = 512
+_FRAME = "frame.json"
+# RoBERTa's first two positions are reserved. Every encoder is given as much room.
+_RESERVED_POSITIONS = 2
+_BERTWEET_TEXT = PLAIN_TEXT | {MENTION: "@USER", URL: "HTTPURL"}
+_CHOOSE_ANOTHER = "Choose a text encoder that transformers' AutoModel opens, such as RoBERTa."
 
 
 def store_encoder(source: Encoder, folder: Path) -> None:
     from transformers import AutoModel, AutoTokenizer
 
-    name = str(source.hub or source.path)
-    try:
+    name, revision = str(source.hub or source.path), source.revision
+    what = f"the encoder {name}"
+    with loading(what, "Check its name, or save it elsewhere and give that folder as `path`."):
+        open_config(name, revision)
+        # Its options are saved with it, and so are part of the content that runs are named by.
         tokenizer = AutoTokenizer.from_pretrained(
-            name, revision=source.revision, add_prefix_space=True
+            name, revision=revision, add_prefix_space=True, trust_remote_code=False
         )
         # A pooler that the checkpoint lacks is filled at random, and must not change the content.
         torch.manual_seed(0)
-        model = AutoModel.from_pretrained(name, revision=source.revision)
-    except Exception as error:  # The hub, its formats and its tokenisers share no error class.
+        model, missing = open_model(AutoModel, name, revision=revision)
+    if missing := [weights for weights in missing if not weights.startswith("pooler.")]:
+        raise TempnerError(f"{what} lacks the weights {missing[0]}", remedy=_CHOOSE_ANOTHER)
+    if tokenizer.vocab_size > getattr(model.config, "vocab_size", tokenizer.vocab_size):
         raise TempnerError(
-            f"the encoder {name} could not be loaded ({str(error).splitlines()[0]})",
-            remedy="Check its name, or save it elsewhere and give that folder as `path`.",
-        ) from error
-    if not tokenizer.is_fast:
-        raise TempnerError(f"the encoder {name} has no fast tokeniser, which words' offsets need")
+            f"{what} has {model.config.vocab_size:,} pieces, and its tokeniser "
+            f"{tokenizer.vocab_size:,}",
+            remedy="Save the model together with the tokeniser that it was trained with.",
+        )
     tokenizer.save_pretrained(folder)
     model.save_pretrained(folder)
+    del model
+    with loading(what, _CHOOSE_ANOTHER):
+        if (around := special_tokens(tokenizer)) != _declared_tokens(tokenizer):
+            write_json(folder / _FRAME, {"opening": around[0], "closing": around[1]})
+        # What cannot read a whole window is refused now, and not in the middle of a corpus.
+        with torch.no_grad():
+            WordEncoder(folder, frozen=not source.finetune).eval()([("a",), ("a",) * USUAL_WINDOW])
     describe_folder(
-        folder, {"model": source.hub or Path(name).name, "revision": source.revision or "local"}
+        folder, {"model": source.hub or Path(name).name, "revision": revision or "local"}
     )
 
 
@@ -45,74 +75,59 @@ class WordEncoder(nn.Module):
     """Frozen, a word is the mean of all layers at its first piece; fine-tuned, the last layer."""
 
     def __init__(self, folder: Path, *, frozen: bool, pretrained: bool = True) -> None:
-        from transformers import AutoConfig, AutoModel, AutoTokenizer
+        from transformers import AutoModel
 
         super().__init__()
         self.frozen = frozen
-        # Unless told, transformers 4.57 takes any large stored vocabulary for Mistral's, and warns.
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(
-            folder, add_prefix_space=True, fix_mistral_regex=False
-        )
-        config = AutoConfig.from_pretrained(folder)
+        config = open_config(folder)
+        self.tokenizer: Any = open_tokenizer(folder, add_prefix_space=True)
         self.model: Any = (
-            AutoModel.from_pretrained(folder) if pretrained else AutoModel.from_config(config)
+            open_model(AutoModel, folder)[0]
+            if pretrained
+            else AutoModel.from_config(config, trust_remote_code=False)
         ).float()
         self.width: int = config.hidden_size
-        frame = self.tokenizer.build_inputs_with_special_tokens([-1])
-        self._opening, self._closing = frame[: frame.index(-1)], frame[frame.index(-1) + 1 :]
-        # RoBERTa's first two positions are reserved.
-        positions = getattr(config, "max_position_embeddings", _LONGEST_WINDOW + 2) - 2
-        longest = min(positions, self.tokenizer.model_max_length, _LONGEST_WINDOW)
-        self._window: int = longest - len(frame) + 1
+        length = min(longest_window(self.tokenizer, config, _RESERVED_POSITIONS), USUAL_WINDOW)
+        self._frame = Frame(*_tokens_around(folder, self.tokenizer), length)
+        is_bertweet = type(self.tokenizer).__name__ == "BertweetTokenizer"
+        self._plain_text = _BERTWEET_TEXT if is_bertweet else PLAIN_TEXT
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """[all tokens, width]"""
-        windows: list[list[int]] = []
-        rows, places = [], []
-        for pieces, firsts in self._pieces(sentences):
-            for start, inside in _windows(len(pieces), firsts, self._window):
-                rows += [len(windows)] * len(inside)
-                places += [len(self._opening) + first - start for first in inside]
-                windows.append(self._opening + pieces[start : start + self._window] + self._closing)
-        longest = max(map(len, windows))
-        padding = self.tokenizer.pad_token_id or 0
-        device = self.model.device
-        ids = torch.tensor([w + [padding] * (longest - len(w)) for w in windows], device=device)
-        mask = torch.tensor(
-            [[1] * len(w) + [0] * (longest - len(w)) for w in windows], device=device
-        )
-        output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=self.frozen)
-        layers = output.hidden_states if self.frozen else [output.last_hidden_state]
-        return torch.stack([layer[rows, places].float() for layer in layers]).mean(dim=0)
+        windows = self._frame.windows(self._pieces(sentences))
+        return word_states(self.model, windows, all_layers=self.frozen)
 
-    def _pieces(self, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[list[int], list[int]]]:
-        """Each sentence's piece ids, and where each word's first piece is."""
-        words = [[PLAIN_TEXT.get(token, token) for token in tokens] for tokens in sentences]
-        encoded = self.tokenizer(
-            words, is_split_into_words=True, add_special_tokens=False, verbose=False
-        )
-        for index, tokens in enumerate(sentences):
-            by_word: list[list[int]] = [[] for _ in tokens]
-            for piece, word in zip(
-                encoded["input_ids"][index], encoded.word_ids(index), strict=True
-            ):
-                by_word[word].append(piece)
-            pieces: list[int] = []
-            firsts = []
-            for own in by_word:
-                firsts.append(len(pieces))
-                # BERT's tokeniser swallows zero-width characters whole.
-                pieces += own or [self.tokenizer.unk_token_id or 0]
-            yield pieces, firsts
+    def rows_read(self, sentences: Sequence[Sequence[str]]) -> dict[Tensor, Tensor]:
+        """The table of pieces, if its gradient is sparse, and its rows that these can reach."""
+        if not is_bert(self.model.config):
+            return {}
+        (pieces,) = self._pieces([list({token for tokens in sentences for token in tokens})])
+        rows = sorted({*pieces.ids, *self._frame.opening, *self._frame.closing})
+        table = self.model.get_input_embeddings().weight
+        return {table: torch.tensor(rows, device=table.device)}
+
+    def _pieces(self, sentences: Sequence[Sequence[str]]) -> list[Pieces]:
+        words = [[self._plain_text.get(token, token) for token in tokens] for tokens in sentences]
+        return pieces_of_words(self.tokenizer, words)
 
 
-def _windows(length: int, firsts: list[int], window: int) -> Iterator[tuple[int, list[int]]]:
-    """Overlapping windows, and the first pieces that each answers for: those away from its cuts."""
-    margin = window // 4
-    done = 0
-    while done < len(firsts):
-        start = max(0, min(firsts[done] - margin, length - window))
-        limit = length if start + window >= length else start + window - margin
-        inside = [first for first in firsts[done : done + window] if first < limit]
-        yield start, inside
-        done += len(inside)
+def _declared_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
+    """The special tokens that a tokeniser's class knows of. ModernBERT's knows of none."""
+    frame = tokenizer.build_inputs_with_special_tokens([-1])
+    return frame[: frame.index(-1)], frame[frame.index(-1) + 1 :]
+
+
+def _tokens_around(folder: Path, tokenizer: Any) -> tuple[list[int], list[int]]:
+    """A stored encoder gets the special tokens that the models trained on it got."""
+    if (folder / _FRAME).is_file():
+        stored = read_json(folder / _FRAME)
+        return stored["opening"], stored["closing"]
+    around = special_tokens(tokenizer)
+    if not has_manifest(folder) or around == _declared_tokens(tokenizer):
+        return around
+    log.warning(
+        "%s was stored without its special tokens, and is read so for the sake of the models "
+        "trained on it. To train better ones, delete it and its features and run again.",
+        folder,
+    )
+    return _declared_tokens(tokenizer)

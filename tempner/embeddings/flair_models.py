@@ -18,7 +18,15 @@ from tempner.study.embeddings import FlairModels, is_file_name
 
 SIDES = ("forward", "backward")
 _ARGUMENTS = ("is_forward_lm", "hidden_size", "nlayers", "embedding_size", "nout")
+_LOWER_CASED = "impresso-hipe"
 _PUBLISHED_FILES = {name: f"{name}-0.4.1.pt" for name in ("news-forward", "news-backward")}
+
+
+def use_device(device: torch.device) -> None:
+    """Left alone, flair takes the first GPU."""
+    import flair
+
+    flair.device = device
 
 
 def store_flair(source: FlairModels, folder: Path) -> None:
@@ -49,8 +57,10 @@ def _open(name: str) -> Any:
 
     file = _PUBLISHED_FILES.get(name, f"{name}.pt")
     local = Path(name) if is_file_name(name) else find_in_mirror(file)
+    # Flair knows which models read lower case only by their names, which a file does not have.
+    lower = not is_file_name(name) and _LOWER_CASED in name.lower()
     try:
-        return FlairEmbeddings(str(local or name))
+        return FlairEmbeddings(str(local or name), is_lower=lower)
     except Exception as error:  # Downloading and unpickling fail in too many ways to list.
         raise TempnerError(
             f"the Flair model {local or name} could not be loaded ({type(error).__name__})",
@@ -62,11 +72,11 @@ class FlairFeatures:
     """A word is the forward state just after it and the backward state just before it."""
 
     def __init__(self, folder: Path, device: torch.device) -> None:
-        import flair
         from flair.data import Dictionary
         from flair.models import LanguageModel
 
-        flair.device = device
+        use_device(device)
+        self._device = device
         self._models = []
         for side in SIDES:
             settings = read_json(folder / f"{side}.json")
@@ -79,6 +89,8 @@ class FlairFeatures:
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """[all tokens, width]"""
+        # It is one setting for the whole process, which may hold taggers on other devices.
+        use_device(self._device)
         return torch.cat([_states(*model, sentences) for model in self._models], dim=1)
 
 

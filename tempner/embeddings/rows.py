@@ -1,6 +1,7 @@
 """A memory-mapped matrix whose rows are found by text, with no dictionary to load."""
 
 import hashlib
+import mmap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,14 @@ def write_rows(folder: Path, blocks: Iterable[tuple[str, NDArray[Any]]], dtype: 
     (folder / "index.bin").write_bytes(index.tobytes())
     write_json(folder / "rows.json", {"dtype": dtype, "shape": [rows, width]})
     return len(hashes) - len(distinct)
+
+
+def read_rows(matrix: NDArray[Any], rows: NDArray[np.int64]) -> NDArray[Any]:
+    """A copy. Mapped pages are handed back, or they would count as the job's memory in the end."""
+    found = np.asarray(matrix).take(rows, axis=0)
+    if isinstance(matrix.base, mmap.mmap):
+        matrix.base.madvise(mmap.MADV_DONTNEED)
+    return found
 
 
 class Rows:

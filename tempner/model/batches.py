@@ -9,6 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from tempner.embeddings.arithmetic import send
+from tempner.embeddings.feature_rows import FeatureRows
+
 Indices = NDArray[np.int64]
 Sentence = tuple[str, ...]
 
@@ -66,7 +69,7 @@ class Batch:
 
 
 class Dataset:
-    """Tables per distinct word and per token. They stay on the device; only indices travel."""
+    """Tables per distinct word and per token. But for features, they stay on the device."""
 
     def __init__(self, sentences: Sequence[Sentence], device: torch.device) -> None:
         self.sentences, self.device = sentences, device
@@ -80,7 +83,7 @@ class Dataset:
         self._characters: Tensor | None = None
         self.word_rows: Tensor | None = None
         self.pretrained: tuple[Tensor, Tensor] | None = None
-        self.features: Tensor | None = None
+        self.features: FeatureRows | None = None
 
     def spell(self, rows: Sequence[int]) -> None:
         """Set the character rows of all forms' spellings, one form after another."""
@@ -138,7 +141,9 @@ class Dataset:
             else rows_at(character_states, form_of),
             word_rows=None if self.word_rows is None else self.word_rows[form_of],
             pretrained=pretrained and (pretrained[0][form_of], pretrained[1][form_of]),
-            features=None if self.features is None else rows_at(self.features, places).float(),
+            features=None
+            if self.features is None
+            else self._send(self.features.at(tokens)).float(),
         )
 
     def _spellings(self, distinct: Indices) -> Iterator[Spellings]:
@@ -153,8 +158,8 @@ class Dataset:
                 last = (lengths[start:end] - 1) * width + np.arange(end - start)
                 yield Spellings(forward, backward, self._send(last))
 
-    def _send(self, array: NDArray[np.int64] | NDArray[np.bool_]) -> Tensor:
-        return torch.from_numpy(array).to(self.device, non_blocking=True)
+    def _send(self, array: NDArray[np.generic]) -> Tensor:
+        return send(array, self.device)
 
 
 def rows_at(table: Tensor, places: Tensor) -> Tensor:

@@ -50,6 +50,9 @@ class ConstrainedCRF(CRF):  # type: ignore[misc]
             (self._compute_normalizer(forced, mask[:, sentences]) - everything).exp().clamp(max=1)
         )
 
+    def _validate(self, *_: object, **__: object) -> None:
+        """Sentences are never empty here, and checking the mask for that would wait for a GPU."""
+
     def _compute_score(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         start, transitions = self.constrained()
         emitted = emissions.gather(2, tags.unsqueeze(2)).squeeze(2) * mask

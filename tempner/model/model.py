@@ -1,12 +1,13 @@
 """A network with its vocabularies and pretrained inputs: from tokens to tags."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from tempner.embeddings.encoders import WordEncoder
+from tempner.embeddings.feature_rows import FeatureRows
 from tempner.embeddings.features import Features
 from tempner.embeddings.static import StaticVectors
 from tempner.model.batches import Batch, Dataset, Indices, Sentence, spelling
@@ -16,6 +17,7 @@ from tempner.model.vocabulary import UNKNOWN, Vocabulary
 from tempner.study.embeddings import Kind, frozen_model
 
 _TOKENS_PER_BATCH = 1024
+_BFLOAT16_MARK = "features_in_bfloat16"
 
 
 class Pretrained:
@@ -50,6 +52,12 @@ class Model:
         if spec.tuned_encoder:
             encoder = WordEncoder(pretrained.assets["encoder"], frozen=False, pretrained=not saved)
         self.network = TaggerNetwork(spec, len(self.words), len(self.characters), encoder)
+        if features := pretrained.features:
+            # A model keeps the arithmetic that its features had. Without the mark it is float32.
+            if weights is not None:
+                features.bfloat16 = _BFLOAT16_MARK in weights
+            if features.bfloat16:
+                self.network.register_buffer(_BFLOAT16_MARK, torch.ones(()))
         if weights is not None:
             self.network.load_state_dict(weights)
         self.network.to(self.device)
@@ -74,11 +82,14 @@ class Model:
             rows = torch.randn(len(new), self.spec.network.char_embedding)
             _append_rows(self.network.characters, rows.to(self.device))
 
-    def standardise(self, features: Tensor) -> None:
+    def standardise(self, features: FeatureRows | Tensor) -> None:
         """Scale each dimension as in these features [tokens, width], the first training data."""
-        chunks = features.split(4096)
-        mean = torch.stack([c.double().sum(0) for c in chunks]).sum(0) / len(features)
-        squares = torch.stack([(c.double() - mean).square().sum(0) for c in chunks]).sum(0)
+
+        def total(term: Callable[[Tensor], Tensor]) -> Tensor:
+            return torch.stack([term(c.double()).sum(0) for c in features.split(4096)]).sum(0)
+
+        mean = total(lambda chunk: chunk) / len(features)
+        squares = total(lambda chunk: (chunk - mean).square())
         self.network.feature_mean.copy_(mean)
         self.network.feature_spread.copy_((squares / len(features)).sqrt().clamp(min=1e-4))
 
@@ -94,7 +105,7 @@ class Model:
                 vectors, exist = self._look_up(words)
                 data.pretrained = vectors, exist & untrained.unsqueeze(1)
         if self.pretrained.features:
-            data.features = self.pretrained.features.of(sentences).to(self.device)
+            data.features = self.pretrained.features.rows(sentences)
         return data
 
     def emissions(self, data: Dataset) -> Iterator[tuple[Indices, Batch, Tensor]]:

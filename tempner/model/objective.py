@@ -7,6 +7,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
+from tempner.embeddings.arithmetic import send
 from tempner.model.batches import Indices, Sentence
 from tempner.model.model import Model
 from tempner.model.vocabulary import UNKNOWN
@@ -50,7 +51,7 @@ class Objective(nn.Module):
             states = self.network(batch).float()
         emissions = self.network.emissions(states)
         losses: Tensor = -self.network.crf(emissions, self.tags[batch.tokens], batch.mask, "none")
-        examples = torch.from_numpy(chosen).to(losses.device, non_blocking=True)
+        examples = send(chosen, losses.device)
         if self.period_head:
             mask = batch.mask.unsqueeze(2)
             guess = self.period_head((states * mask).sum(0) / mask.sum(0))

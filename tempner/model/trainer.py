@@ -15,7 +15,7 @@ from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import digest
 from tempner.core.tags import spans_of
-from tempner.model.device import bfloat16_pays
+from tempner.model.device import bfloat16_pays, lstms_use_tf32
 from tempner.model.model import Model
 from tempner.model.objective import Objective
 from tempner.model.optimiser import Optimiser
@@ -51,6 +51,14 @@ def uses_mixed_precision(model: Model, settings: Training) -> bool:
     return settings.mixed_precision and bfloat16_pays(model.device, encoder=only_encoder)
 
 
+def describe_precision(model: Model, settings: Training) -> str:
+    """The coarsest arithmetic of a training step's products, for a run's provenance."""
+    if uses_mixed_precision(model, settings):
+        return "bfloat16"
+    has_lstm = model.spec.characters or model.spec.network.word_hidden
+    return "tf32" if has_lstm and lstms_use_tf32(model.device) else "float32"
+
+
 class Trainer:
     def __init__(
         self,
@@ -65,7 +73,9 @@ class Trainer:
         self.history: list[Epoch] = []
         self._validation = model.encode([document.tokens for document in validation])
         self._gold = [set(document.spans) for document in validation]
-        self._optimiser = Optimiser(objective, settings)
+        encoder = model.network.encoder
+        reached = encoder.rows_read(objective.data.sentences) if encoder else None
+        self._optimiser = Optimiser(objective, settings, reached)
         self._best: dict[str, Tensor] = {}
         # Word vectors change a few rows at a time, and are not averaged.
         self._dense = {n: p for n, p in model.network.named_parameters() if n != "words.weight"}

@@ -2,13 +2,15 @@
 
 import logging
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path
 from tempner.corpus.stored import load_corpus
 from tempner.embeddings.encoders import store_encoder
-from tempner.embeddings.features import Features
-from tempner.embeddings.flair_models import store_flair
+from tempner.embeddings.features import Features, filled_in_bfloat16, open_cache
+from tempner.embeddings.flair_models import store_flair, use_device
 from tempner.embeddings.generated import train_flair, train_vectors
 from tempner.embeddings.static import store_vectors
 from tempner.model.device import choose_device, dedicate_process
@@ -26,6 +28,7 @@ def store_embedding(source: Source, folder: Path) -> None:
             vectors = train_vectors(source.generated, Path(work)) if source.generated else source
             store_vectors(vectors, scratch)
         else:
+            use_device(choose_device())
             models = train_flair(source.generated, Path(work)) if source.generated else source
             store_flair(models, scratch)
     log.info("stored %s", folder)
@@ -34,8 +37,20 @@ def store_embedding(source: Source, folder: Path) -> None:
 def cache_features(corpus: Path, model: Path, folder: Path, threads: int) -> None:
     dedicate_process(threads)
     sentences = [document.tokens for document in load_corpus(corpus)]
-    device = choose_device()
-    log.info("embedding %d tokens on %s", sum(map(len, sentences)), device)
+    earlier = _caches_beside(folder, model)
+    # A study whose models were trained on float32 features keeps to them as its corpus grows.
+    bfloat16 = not earlier or any(map(filled_in_bfloat16, earlier))
+    features = Features(model, choose_device(), bfloat16=bfloat16)
     with atomic_path(folder) as scratch:
-        Features(model, device).fill_cache(sentences, scratch)
+        features.fill_cache(sentences, scratch, earlier)
     log.info("stored %s", folder)
+
+
+def _caches_beside(folder: Path, model: Path) -> list[Path]:
+    """Whole ones of the same weights, under whatever name, the newest first."""
+    found = {}
+    for other in folder.parent.glob("[!.]*"):
+        with suppress(TempnerError, KeyError, OSError):
+            open_cache(other, model)
+            found[other] = other.stat().st_mtime
+    return sorted(found, key=found.__getitem__, reverse=True)

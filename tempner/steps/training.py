@@ -17,7 +17,7 @@ from tempner.core.manifests import read_manifest
 from tempner.model.device import choose_device, dedicate_process, describe_device
 from tempner.model.schedule import ScheduleRunner
 from tempner.model.storage import save_model
-from tempner.model.trainer import Epoch, epochs_since_best, uses_mixed_precision
+from tempner.model.trainer import Epoch, describe_precision, epochs_since_best
 from tempner.plan.names import describe
 from tempner.predictions.views import view_file, write_view
 from tempner.steps.scoring import scores_of, write_scores
@@ -42,8 +42,9 @@ def train_run(job: TrainingJob, scoring: ScoringJob, threads: int = 1) -> None:
             remedy="Run the study again.",
         )
     model, phases = runner.run()
-    mixed = uses_mixed_precision(model, job.training)
-    provenance = _provenance(device, threads) | {"precision": "bfloat16" if mixed else "float32"}
+    provenance = _provenance(device, threads) | {
+        "precision": describe_precision(model, job.training)
+    }
     stopped_on = [phase.validation for phase in job.phases if isinstance(phase, Train)][-1]
     validation = runner.splits.for_seed(stopped_on, job.seed)
     seen = runner.seen(len(job.phases))

@@ -26,7 +26,7 @@ class Generated(Settings):
 
 
 class Vectors(Settings):
-    """Static vectors in GloVe's or word2vec's text format."""
+    """Static vectors in GloVe's format, or word2vec's as text or binary."""
 
     path: Path | None = None
     url: str | None = None

@@ -11,7 +11,7 @@ A word takes the label of its first piece, and an entity's score is the mean ove
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import compress, islice
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -23,7 +23,9 @@ from tempner import __version__
 from tempner.core.errors import TempnerError
 from tempner.core.files import digest
 from tempner.core.tags import OUTSIDE
+from tempner.embeddings.arithmetic import for_inference, has_bfloat16
 from tempner.embeddings.hub import loading, open_config, open_model, open_tokenizer
+from tempner.embeddings.states import word_logits
 from tempner.embeddings.windows import (
     Frame,
     Pieces,
@@ -40,6 +42,9 @@ from tempner.text.tokenising import tokenise, whole_characters
 _LABEL = regex.compile(r"(?:([BIESLU])[-_])?(.*)", regex.DOTALL)
 # Two such characters in a row are of one word, unless their script is written without spaces.
 _INSIDE_A_WORD = regex.compile(r"(?V1)[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]{2}")
+_PASSAGES_AT_ONCE = 1024
+# Between the two best logits. In dslim/bert-base-NER, bfloat16 moved that gap by at most 0.2.
+_CLOSE_CALL = 0.3
 _CHOOSE_ANOTHER = "Name a model that was fine-tuned for NER, such as dslim/bert-base-NER."
 
 
@@ -59,7 +64,8 @@ class HfTagger:
         """`name` is a model on the hub, or a folder."""
         import transformers
 
-        self._device = choose_device(device)
+        chosen = choose_device(device)
+        bfloat16 = has_bfloat16(chosen)
         with loading(f"the model {name}", "Check its name, or give a folder that holds it."):
             config = open_config(name)
             self._labels = _labels_of(config, name)
@@ -76,11 +82,12 @@ class HfTagger:
                 {
                     "model": _content(model.float(), tokenizer),
                     "window": length,
-                    "arithmetic": ["float32", self._device.type],
+                    "arithmetic": ["bfloat16" if bfloat16 else "float32", chosen.type],
                     "code": [__version__, transformers.__version__],
                 }
             )
-            self._model = model.to(self._device).eval()
+            self._exact = for_inference(model.to(chosen), bfloat16=False)
+            self._rounded = for_inference(model, bfloat16=True) if bfloat16 else None
             # A model that wants more than text is refused now, and not in the middle of a corpus.
             self.predict([Passage("A first text.")])
 
@@ -94,6 +101,10 @@ class HfTagger:
 
     def predict(self, passages: Sequence[Passage]) -> list[Prediction]:
         """The model's own tokeniser cuts the text. A slow one, without offsets, needs tokens."""
+        starts = range(0, len(passages), _PASSAGES_AT_ONCE)
+        return [p for n in starts for p in self._predict(passages[n : n + _PASSAGES_AT_ONCE])]
+
+    def _predict(self, passages: Sequence[Passage]) -> list[Prediction]:
         texts = [self._words(passage) for passage in passages]
         windows = self._frame.windows([text.pieces for text in texts])
         if not windows:
@@ -107,15 +118,17 @@ class HfTagger:
 
     @torch.no_grad()
     def _logits(self, windows: Sequence[Window]) -> Tensor:
-        """[words, labels]"""
-        found: dict[int, Tensor] = {}
-        order = sorted(range(len(windows)), key=lambda n: len(windows[n].ids))
-        for length, equal in groupby(order, key=lambda n: len(windows[n].ids)):
-            while batch := list(islice(equal, max(1, 1024 // length))):
-                ids = torch.tensor([windows[n].ids for n in batch], device=self._device)
-                logits = self._model(input_ids=ids, attention_mask=torch.ones_like(ids)).logits
-                found |= {n: row[windows[n].wanted] for n, row in zip(batch, logits, strict=True)}
-        return torch.cat([found[n] for n in range(len(windows))])
+        """[words, labels]. Where bfloat16 may have tipped a label, the window is read again."""
+        if self._rounded is None:
+            return word_logits(self._exact, windows)
+        logits = word_logits(self._rounded, windows)
+        best = logits.topk(2).values
+        close = (best[:, 0] - best[:, 1] < _CLOSE_CALL).cpu()
+        sizes = [len(window.wanted) for window in windows]
+        doubted = torch.stack([words.any() for words in close.split(sizes)])
+        if again := list(compress(windows, doubted.tolist())):
+            logits[doubted.repeat_interleave(torch.tensor(sizes))] = word_logits(self._exact, again)
+        return logits
 
     def _words(self, passage: Passage) -> _Words:
         text, _ = whole_characters(passage.text)

@@ -42,10 +42,10 @@ def test_a_run_is_not_charged_for_its_parents_phases():
     assert finetune.longest_seconds == pytest.approx(base.longest_seconds / 2, rel=0.01)
 
 
-def test_memory_covers_frozen_features_and_fine_tuning():
+def test_memory_covers_fine_tuning_while_frozen_features_stay_on_disk():
     static = size_of("base", "glove-twitter", 1_000_000).megabytes
     frozen = size_of("base", "roberta-base", 1_000_000).megabytes
-    assert frozen - static == pytest.approx(3 * 768 * 2)
+    assert frozen == static
     assert size_of("base", "roberta-base-finetuned", 1000).megabytes > 5000
 
 

@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,10 @@ from safetensors.torch import load_file
 
 from tempner import Tagger
 from tempner.core.errors import TempnerError
-from tempner.embeddings.encoders import WordEncoder, _windows
+from tempner.embeddings.encoders import WordEncoder
 from tempner.embeddings.features import Features
 from tempner.embeddings.generated import train_flair
+from tempner.embeddings.windows import overlapping
 from tempner.model.export import export_model
 from tempner.model.storage import load_model
 from tempner.steps.embeddings import store_embedding
@@ -19,6 +21,11 @@ from tests import tiny
 
 SENTENCES = [("in", "the", "Zorvia", "!"), ("hi",), ("Ana", "Quib", "wins")]
 ODD = [("in", "\u200b", "Zorvia"), ("word",) * 600 + ("Zorvia",), ("x" * 900, "y")]
+
+
+@pytest.fixture(autouse=True)
+def in_float32(monkeypatch):
+    monkeypatch.setenv("TEMPNER_BFLOAT16", "0")
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +67,26 @@ def test_flair_features_equal_the_librarys_own(sources):
         )
 
 
+def test_a_mirrored_flair_model_keeps_its_lower_casing(sources, monkeypatch):
+    names = {side: f"de-impresso-hipe-v1-{side}" for side in ("forward", "backward")}
+    for side, name in names.items():
+        shutil.copy(getattr(sources["flair"], side), f"{name}.pt")
+    monkeypatch.setenv("TEMPNER_MIRROR", ".")
+    for source, lower in ((FlairModels(**names), True), (sources["flair"], False)):
+        store_embedding(source, Path("asset"))
+        features = Features(Path("asset"), tiny.CPU)
+        assert torch.equal(features.of([("In", "The")]), features.of([("in", "the")])) == lower
+
+
+def test_flair_computes_on_the_chosen_device_and_not_its_own(sources, monkeypatch):
+    monkeypatch.setattr("flair.device", torch.device("cuda:7"))
+    store_embedding(sources["flair"], Path("asset"))
+    features = Features(Path("asset"), tiny.CPU)
+    first = features.of(SENTENCES)
+    monkeypatch.setattr("flair.device", torch.device("cuda:7"))
+    assert torch.equal(features.of(SENTENCES), first)
+
+
 def test_a_large_vocabulary_draws_no_false_warning(caplog, monkeypatch):
     from transformers import BertTokenizerFast
 
@@ -99,7 +126,7 @@ def test_every_token_gets_a_vector_of_its_own(asset):
 
 def test_windows_cover_each_word_once_with_context_on_both_sides():
     firsts = [*range(0, 60, 3), 200, 201]
-    windows = list(_windows(202, firsts, 20))
+    windows = list(overlapping(202, firsts, 20))
     assert [first for _, inside in windows for first in inside] == firsts
     for start, inside in windows:
         assert start == 0 or inside[0] - start >= 5
@@ -167,7 +194,9 @@ def test_frozen_encoder_features_are_standardised_on_the_first_training_data(sou
 
     plan = tiny.prepared(embeddings=[{"name": "e", "encoder": sources["bert"]}])
     model = load_model(tiny.trained(plan, "sequential"), tiny.CPU)
-    features = model.encode([d.tokens for d in Splits(plan.data).part("train.2016")]).features
+    features = model.pretrained.features.of(
+        [d.tokens for d in Splits(plan.data).part("train.2016")]
+    )
     scaled = (features - model.network.feature_mean) / model.network.feature_spread
     close(scaled.mean(0), torch.zeros(16))
     close(scaled.std(0), torch.ones(16))

@@ -1,5 +1,6 @@
 import gzip
 import os
+import pickle
 import zipfile
 from pathlib import Path
 
@@ -40,6 +41,30 @@ def test_odd_words_and_every_layout_give_the_same_vectors(content):
     np.testing.assert_allclose(vectors[:5], VALUES)
 
 
+def binary(words, values, end=b"\n"):
+    rows = (
+        w + b" " + np.array(v, "<f4").tobytes() + end for w, v in zip(words, values, strict=True)
+    )
+    return b"%d %d\n" % (len(words), len(values[0])) + b"".join(rows)
+
+
+@pytest.mark.parametrize("end", [b"\n", b""])
+@pytest.mark.parametrize(
+    ("name", "pack"), [("v.bin", bytes), ("v.txt", bytes), ("v.bin.gz", gzip.compress)]
+)
+def test_binary_word2vec_is_read_under_any_name(name, pack, end):
+    # The first numbers' bytes are spaces and newlines, and the last word is cut inside a character.
+    values = [np.frombuffer(b" \n  1 2\n", "<f4"), [3, 4], [5, -0.01]]
+    content = binary([b"the", "für".encode(), b"cut\xc3"], values, end)
+    vectors, exist = stored(pack(content), name).look_up(["the", "für", "cut\ufffd"])
+    assert exist.all()
+    np.testing.assert_array_equal(vectors, np.array(values, np.float32))
+
+
+def test_text_with_a_control_character_is_not_taken_for_binary():
+    assert stored("2 2\n\x01 1 2\nb 3 4\n").look_up(["\x01"])[0].tolist() == [[1, 2]]
+
+
 def test_gzip_and_zip_are_read(tmp_path):
     assert stored(gzip.compress(CLEAN.encode()), "v.gz").look_up(["the"])[0].tolist() == [[1, 2]]
     with zipfile.ZipFile("two.zip", "w") as archive:
@@ -63,6 +88,12 @@ def test_gzip_and_zip_are_read(tmp_path):
         (b"a 1 2\n\xff 3 4\n", r"vectors.txt:2: cannot read"),
         ("3 2\na 1 2\n", "holds 1 vectors, and its first line announces 3"),
         ("\n", "holds 0 vectors"),
+        (binary([b"a", b"b"], [[1, 2], [3, 4]])[:-3], "cut off .at vector 2 of 2 in word2vec's"),
+        (binary([b"a"], [[1, 2]]) + b"b 12345678", "more follows the 1 vectors"),
+        (binary([b"a"], [[1, np.inf]]), "vector 1: 'a' .* not finite"),
+        ((793712314).to_bytes(4, "little") + bytes(20), r"is a fastText model. Give the \.vec"),
+        (pickle.dumps({"a": [1, 2]}), "is a pickle.*save_word2vec_format"),
+        pytest.param("a " * 6_000_000, "vectors.txt:1: is longer than", id="endless"),
     ],
 )
 def test_a_bad_file_is_refused_and_leaves_nothing(content, message):

@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmarks.plain import PlainTagger
 from tempner.model.device import bfloat16_pays
@@ -24,6 +25,7 @@ TRAIN = [
     )
 ]
 NEW = [tiny.document("Quib visits ÿ unheard in Orn"), tiny.document("Visits")]
+READS_BACK = {"_local_scalar_dense", "_coalesce", "nonzero", "masked_select", "equal", "_unique2"}
 WORDS = ["in", "the", "zorvia", "visits"]
 
 
@@ -118,6 +120,31 @@ def test_adam_equals_pytorchs_and_leaves_unused_word_vectors_alone(model):
         for optimiser in theirs:
             optimiser.step()
     torch.testing.assert_close(objective.state_dict(), twin.state_dict(), atol=2e-4, rtol=0)
+
+
+def test_the_step_that_a_gpu_takes_waits_for_nothing_and_equals_the_cpus(model, monkeypatch):
+    class Operations(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            names.add(operation.overloadpacket.__name__)
+            return operation(*args, **kwargs or {})
+
+    def steps(objective):
+        names.clear()
+        ours = Optimiser(objective, Training(clip=0.5))
+        with Operations():
+            for number, chosen in enumerate(map(np.array, ([0, 2], [1, 3], [2])), 1):
+                objective(chosen).mean().backward()
+                ours.step(number)
+        return objective.state_dict(), names & READS_BACK
+
+    names = set()
+    objective = Objective(model, [Example(d) for d in TRAIN])
+    expected, waits = steps(copy.deepcopy(objective))
+    assert waits == {"_coalesce"}
+    monkeypatch.setattr("tempner.model.optimiser._ASYNCHRONOUS", {"cpu"})
+    found, waits = steps(objective)
+    assert not waits
+    torch.testing.assert_close(found, expected)
 
 
 def test_an_epoch_holds_each_sentence_once_in_batches_of_similar_length(model):

@@ -8,12 +8,18 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from tempner.core.errors import TempnerError
+from tempner.taggers import hf
 from tempner.taggers.hf import HfTagger
 from tempner.text.passages import Passage
 from tests.embeddings.families import FAMILIES, save_family
 
 LABELS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 TEXTS = ["Ana Quib in Zorvia", "😀 𝒳 &amp; Orn,\n\tthe end.", "a [SEP] b", "x" * 30]
+
+
+@pytest.fixture(autouse=True)
+def in_float32(monkeypatch):
+    monkeypatch.setenv("TEMPNER_BFLOAT16", "0")
 
 
 def saved(family="bert", labels=LABELS, kind=transformers.AutoModelForTokenClassification):
@@ -78,6 +84,24 @@ def test_other_schemes_are_understood(label, entities):
     tagger = always(label, "bert", ["O", "S-PER", "U-PER", "E-PER", "I_PER", "PER"])
     assert tagger.types == ["PER"]
     assert len(found(tagger, "Ana Bo Cy")) == entities
+
+
+def test_bfloat16_finds_the_same_entities_by_reading_close_calls_again(monkeypatch):
+    passages = [
+        Passage(f"{first}{second} in") for first in "abcdefghijklmnopqrst" for second in range(60)
+    ]
+    exact = HfTagger(saved(labels=[*LABELS, *(f"B-{n}" for n in range(20))]))
+    monkeypatch.setattr(hf, "has_bfloat16", lambda device: True)
+    rounded = HfTagger("bert")
+    assert rounded.fingerprint != exact.fingerprint
+
+    def entities(tagger):
+        return [[span[:3] for span in p.spans] for p in tagger.predict(passages)]
+
+    assert entities(rounded) == entities(exact)
+    assert rounded.predict(passages) != exact.predict(passages)
+    monkeypatch.setattr(hf, "_CLOSE_CALL", 0)
+    assert entities(rounded) != entities(exact)
 
 
 def test_the_fingerprint_follows_the_content_and_not_the_place():
