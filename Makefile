@@ -54,5 +54,5 @@ gpu-check: install
 
 # Pins the versions in .venv, after adding whatever pyproject.toml newly asks for.
 lock:
-	$(BIN)/python -m pip install --quiet --editable ".[dvc,spacy,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[dvc,serve,spacy,dev]"
 	$(BIN)/python tools/lock.py

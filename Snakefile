@@ -11,6 +11,7 @@ include: "rules/corpus.smk"
 include: "rules/embeddings.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
+include: "rules/ship.smk"
 include: "rules/report.smk"
 
 

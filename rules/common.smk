@@ -9,6 +9,7 @@ from tempner.cluster.locks import join_folder
 from tempner.core.errors import plain_errors
 from tempner.core.files import write_if_changed
 from tempner.core.manifests import MANIFEST
+from tempner.plan import outputs
 from tempner.plan.finished import RUN_FILES
 from tempner.plan.freshness import newer_than_all
 from tempner.plan.plan import PLAN_JSON, RESULTS, SELECTION_FILE, load_plan
@@ -24,6 +25,7 @@ with plain_errors():
 ROOT = PLAN.root
 LOGS = ROOT / "logs"
 RUN = ROOT / "runs" / "{strategy}" / "{embedding}" / "{run}"
+OUTPUTS = outputs.outputs_of(PLAN)
 
 
 def record_settings():
@@ -58,11 +60,21 @@ def scores_of(folders):
     return [view_file(f) if f in PLAN.finished else f / METRICS for f in dict.fromkeys(folders)]
 
 
-def job_of(wildcards):
+def job_of(wildcards, jobs=PLAN.jobs):
     folder = ROOT / "runs" / wildcards.strategy / wildcards.embedding / wildcards.run
-    if folder not in PLAN.jobs:
+    if folder not in jobs:
         raise WorkflowError(f"{folder} is no run of the study's current settings.")
-    return PLAN.jobs[folder]
+    return jobs[folder]
+
+
+def ensemble_of(wildcards):
+    return job_of(wildcards, PLAN.ensembles)
+
+
+def models_at(folders):
+    """Finished runs, with all that loading them reads."""
+    prepared = (manifest(folder) for run in folders for folder in PLAN.jobs[run].inputs)
+    return [*(run / METRICS for run in folders), *dict.fromkeys(prepared)]
 
 
 def scoring_of(wildcards):
@@ -93,7 +105,10 @@ def feature_inputs(wildcards):
 
 def training_inputs(wildcards):
     job = job_of(wildcards)
-    files = [*map(manifest, job.inputs), *(parent / METRICS for parent in job.parents)]
+    files = [
+        *map(manifest, job.inputs),
+        *(parent / METRICS for parent in job.parents + job.teachers),
+    ]
     # A bad download or vector file stops the study before any training starts.
     files += [manifest(folder) for folder in PLAN.outside_assets if folder not in job.inputs]
     finished = job.folder in PLAN.finished

@@ -3,12 +3,11 @@
 import re
 
 from tempner.core.errors import TempnerError, plain_errors
-from tempner.plan import outputs
 
 from tempner.plan.freshness import content_of, is_current
 
-OUTPUTS = outputs.outputs_of(PLAN)
 FILES = outputs.files_of(PLAN)
+FOLDERS = (outputs.MODEL, outputs.FINAL)
 SYNTHETIC = " (synthetic data)" if PLAN.study.synthetic else ""
 
 
@@ -25,10 +24,12 @@ def inputs_of(name):
                 remedy="docs/outputs.md says which experiments each output needs.",
             )
     output = OUTPUTS[name]
+    shown = output.overview.outputs.values() if output.overview else ()
     prepared = [PLAN.data, *([PLAN.corpus] if name in ("table1", outputs.REPORT) else [])]
     return [
         *map(manifest, prepared),
         *scores_of(run.folder for run in output.sources.runs),
+        *(file for sources in (output.sources, *shown) for file in sources.baselines.values()),
         *unless(is_current(PLAN, output)),
     ]
 

@@ -65,7 +65,7 @@ rule copy_selected:
     log:
         LOGS / "copy_selected/{file}.log",
     wildcard_constraints:
-        file=one_of(file for file in outputs.OUTPUT_OF if file != outputs.MODEL),
+        file=one_of(file for file in outputs.OUTPUT_OF if file not in FOLDERS),
     localrule: True
     conda:
         "../envs/tempner.yaml"
@@ -79,7 +79,23 @@ use rule copy_selected as copy_selected_model with:
     output:
         directory(RESULTS / "{file}"),
     wildcard_constraints:
-        file=outputs.MODEL,
+        file=one_of(FOLDERS),
+
+
+rule collect_tables:
+    """Which tables there are depends on the study, and DVC needs one fixed name for them."""
+    input:
+        tables=[ROOT / file for file in FILES if file.endswith((".csv", ".tex", ".png", ".pdf"))],
+        always=unless(False),
+    output:
+        directory(RESULTS / "tables"),
+    log:
+        LOGS / "collect_tables.log",
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    script:
+        "../workflow_scripts/collect_tables.py"
 
 
 onsuccess:

@@ -1,6 +1,6 @@
 # One job per (strategy, embedding, seed), and one more whenever a finished run meets new text.
 
-from tempner.cluster.sizing import scoring_size
+from tempner.cluster.sizing import ensemble_size, scoring_size
 from tempner.plan.reasons import why_trained
 
 SCORING_RESOURCES = sized_resources(
@@ -23,6 +23,8 @@ rule train_run:
         LOGS / "train_run" / "{strategy}" / "{embedding}" / "{run}.log",
     benchmark:
         ROOT / "benchmarks" / "train_run" / "{strategy}" / "{embedding}" / "{run}.tsv"
+    wildcard_constraints:
+        run="seed[^/]+",
     conda:
         "../envs/tempner.yaml"
     threads: 1
@@ -57,3 +59,50 @@ rule score_run:
         "Scoring {wildcards.strategy} with {wildcards.embedding}, {wildcards.run} (about {resources.likely_seconds} s)"
     script:
         "../workflow_scripts/score_run.py"
+
+
+rule predict_with_ensemble:
+    input:
+        lambda wildcards: digest_named(
+            models_at(ensemble_of(wildcards).members + ensemble_of(wildcards).tuned_with),
+            PLAN.is_scored(ensemble_of(wildcards).folder),
+        ),
+    output:
+        RUN / METRICS,
+    log:
+        LOGS / "predict_with_ensemble" / "{strategy}" / "{embedding}" / "{run}.log",
+    wildcard_constraints:
+        run="ensemble[^/]+",
+    conda:
+        "../envs/tempner.yaml"
+    threads: 1
+    resources:
+        **sized_resources(lambda wildcards: ensemble_size(PLAN, ensemble_of(wildcards).members)),
+    params:
+        job=ensemble_of,
+    message:
+        "Combining {wildcards.strategy} with {wildcards.embedding} (about {resources.likely_seconds} s)"
+    script:
+        "../workflow_scripts/predict_with_ensemble.py"
+
+
+rule predict_with_baseline:
+    """Local, since it may download a model or start the user's own command."""
+    input:
+        ancient(manifest(PLAN.data)),
+    output:
+        ROOT / "baselines" / "{digest}.jsonl",
+    log:
+        LOGS / "predict_with_baseline" / "{digest}.log",
+    localrule: True
+    conda:
+        "../envs/tempner.yaml"
+    params:
+        baseline=lambda wildcards: next(
+            PLAN.study.baselines[name]
+            for name, file in PLAN.baselines.items()
+            if file.stem == wildcards.digest
+        ),
+        data=PLAN.data,
+    script:
+        "../workflow_scripts/predict_with_baseline.py"

@@ -14,9 +14,14 @@ if TYPE_CHECKING:
     from tempner.corpus.options import ReadOptions
     from tempner.corpus.reading import Corpus, read_corpus
     from tempner.taggers.entities import Entity
+    from tempner.taggers.naming import load_tagger
     from tempner.taggers.ours import Tagger
+    from tempner.upkeep.auditing import audit
+    from tempner.upkeep.monitoring import monitor
+    from tempner.upkeep.selecting import select
+    from tempner.upkeep.sources import Tagging
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "Corpus",
     "Document",
@@ -24,9 +29,14 @@ __all__ = [
     "ReadOptions",
     "Scores",
     "Tagger",
+    "Tagging",
     "TempnerError",
+    "audit",
+    "load_tagger",
+    "monitor",
     "read_corpus",
     "score",
+    "select",
 ]
 
 _MODULES = {
@@ -39,6 +49,11 @@ _MODULES = {
     "TempnerError": "core.errors",
     "read_corpus": "corpus.reading",
     "score": "analysis.scoring",
+    "audit": "upkeep.auditing",
+    "load_tagger": "taggers.naming",
+    "monitor": "upkeep.monitoring",
+    "select": "upkeep.selecting",
+    "Tagging": "upkeep.sources",
 }
 
 

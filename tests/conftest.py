@@ -5,6 +5,7 @@ import pytest
 def in_a_folder_of_its_own(tmp_path, monkeypatch, request):
     """Studies write below the current folder. Results are exact only on the CPU."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TEMPNER_CACHE", str(tmp_path / ".cache"))
     if request.node.get_closest_marker("gpu"):
         import torch
 

@@ -7,7 +7,7 @@ test_period: 2019
 embeddings: [demo-vectors, demo-flair]
 experiments:
   # Also: controls, half_life, weight_averaging, name_swap, self_labelling.
-  demo-vectors: [strategies, periods, accumulation, matrix, backtest]
+  demo-vectors: [strategies, periods, accumulation, matrix, backtest, ensemble]
   demo-flair: [strategies, periods, accumulation]
 seeds: 3
 network: {char_embedding: 16, char_hidden: 16, word_hidden: 32, dropout: 0.25}

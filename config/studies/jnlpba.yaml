@@ -14,6 +14,6 @@ train_periods:
   - 1998
 test_period: 1999
 embeddings: [glove-6b-50d]
-experiments: [strategies, periods, backtest]
+experiments: [strategies, periods, backtest, ensemble, labelling]
 seeds: 5
 network: {word_hidden: 96, char_hidden: 32}

@@ -12,6 +12,6 @@ train_periods:
   - {name: 2021 Mar-May, start: 2021-03, end: 2021-05}
 test_period: {name: 2021 Jun-Aug, start: 2021-06, end: 2021-08}
 embeddings: [glove-6b-50d]
-experiments: [backtest]
+experiments: [backtest, ensemble, labelling]
 seeds: 5
 network: {word_hidden: 96, char_hidden: 32}

@@ -21,9 +21,12 @@ from tempner.analysis.significance import (
     shown,
     verdict_of,
 )
+from tempner.predictions.runs import Run, variant_key
 from tempner.splits.splitter import whole_part
+from tempner.study.strategies.ensemble import DECODING, ENSEMBLE, MEAN, OLD_MEMORY
 
 _RESAMPLES = 2000
+_VARIANTS = (DECODING, MEAN, OLD_MEMORY)
 
 
 @dataclass(frozen=True)
@@ -50,19 +53,29 @@ def strategies_in(results: Results, embedding: str) -> list[str]:
     return list(dict.fromkeys(run.strategy for run in runs if run.strategy))
 
 
-def next_period_counts(results: Results, embedding: str, **described: object) -> list[Ratio]:
-    """For each origin but the first, at which all strategies are one."""
-    return [
-        results.f1_counts(results.seeds(embedding, period=origin, **described), whole_part(after))
-        for origin, after in pairwise(results.periods[1:])
-    ]
+def next_period_counts(results: Results, embedding: str, name: str) -> list[Ratio]:
+    """Of a strategy or an ensemble's variant, at each origin but the first, where all are one."""
+    strategy, counts = ENSEMBLE if name in _VARIANTS else name, []
+    for origin, after in pairwise(results.periods[1:]):
+        runs = results.seeds(embedding, role="backtest", strategy=strategy, period=origin)
+        if strategy == ENSEMBLE:
+            variant = MEAN if name == ENSEMBLE and not has_memory(runs[0]) else name
+            counts.append(results.variant_counts(runs[0], variant))
+        else:
+            counts.append(results.f1_counts(runs, whole_part(after)))
+    return counts
+
+
+def has_memory(ensemble: Run) -> bool:
+    return variant_key(ensemble.test, ENSEMBLE) in ensemble.predictions
 
 
 def pooled_gain(first: Sequence[Ratio], second: Sequence[Ratio]) -> tuple[Estimate, Estimate]:
     """From scores by period: the gain in these periods, and the mean gain in others like them."""
-    gain = difference(*resample([pooled(first), pooled(second)], _RESAMPLES))
+    a, b = resample([pooled(first), pooled(second)], _RESAMPLES)
+    gain = difference(a, b, paired_seeds=len(a.per_seed) == len(b.per_seed))
     pairs = zip(first, second, strict=True)
-    gains = np.array([a.per_seed.mean() - b.per_seed.mean() for a, b in pairs])
+    gains = np.array([own.per_seed.mean() - other.per_seed.mean() for own, other in pairs])
     return gain, _over_periods(gain, gains)
 
 
@@ -75,24 +88,27 @@ def _over_periods(pooled_estimate: Estimate, by_period: Floats) -> Estimate:
 
 
 def compare_in_backtest(results: Results, embedding: str) -> list[BacktestComparison]:
-    counts = {
-        name: next_period_counts(results, embedding, role="backtest", strategy=name)
-        for name in strategies_in(results, embedding)
-    }
-    base = counts.pop("base")
-    gains = {(name, "base"): pooled_gain(own, base) for name, own in counts.items()}
-    return judge_gains(gains, embedding, "backtest", len(base[0].per_seed), len(base))
+    pairs = [(name, "base") for name in strategies_in(results, embedding) if name != "base"]
+    return _compare(results, embedding, pairs, "backtest")
 
 
-def judge_gains(
-    gains: dict[tuple[str, str], tuple[Estimate, Estimate]],
-    embedding: str,
-    family: str,
-    seeds: int,
-    origins: int,
+def parts_of_ensemble(results: Results, embedding: str) -> list[BacktestComparison]:
+    """What each part adds to those before it, and what the memory owes to time."""
+    runs = results.seeds(embedding, strategy=ENSEMBLE)
+    pairs = [(DECODING, "base"), (MEAN, DECODING)] if runs else []
+    pairs += [(ENSEMBLE, MEAN), (ENSEMBLE, OLD_MEMORY)] if runs and has_memory(runs[0]) else []
+    return _compare(results, embedding, pairs, "ensemble")
+
+
+def _compare(
+    results: Results, embedding: str, pairs: Sequence[tuple[str, str]], family: str
 ) -> list[BacktestComparison]:
-    if not gains:
+    if not pairs:
         return []
+    names = {name for pair in pairs for name in pair}
+    counts = {name: next_period_counts(results, embedding, name) for name in names}
+    gains = {(name, other): pooled_gain(counts[name], counts[other]) for name, other in pairs}
+    seeds, origins = len(counts["base"][0].per_seed), len(counts["base"])
     past, future = zip(*gains.values(), strict=True)
     rows = judge_family(dict(zip(gains, past, strict=True)), embedding, family, seeds)
     return [

@@ -23,10 +23,18 @@ class Ratio:
     numerator: Floats
     """(seeds, source documents), as is the denominator."""
     denominator: Floats
+    without_each: "Ratio | None" = None
+    """For an ensemble, which is a single row: its counts with each member left out."""
 
     @property
     def per_seed(self) -> Floats:
-        return _percent(self.numerator.sum(axis=1), self.denominator.sum(axis=1))
+        """For an ensemble, the jackknife's pseudo-values: they vary as its seeds make it vary."""
+        own = _percent(self.numerator.sum(axis=1), self.denominator.sum(axis=1))
+        if self.without_each is None:
+            return own
+        others = self.without_each.per_seed
+        pseudo: Floats = own[0] + (len(others) - 1) * (others.mean() - others)
+        return pseudo
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,9 @@ def _percent(numerator: Floats, denominator: Floats) -> Floats:
 
 def pooled(ratios: Sequence[Ratio]) -> Ratio:
     """One score over several test sets, in which every document counts once."""
+    left_out = [ratio.without_each for ratio in ratios if ratio.without_each]
     return Ratio(
         np.hstack([ratio.numerator for ratio in ratios]),
         np.hstack([ratio.denominator for ratio in ratios]),
+        pooled(left_out) if left_out else None,
     )

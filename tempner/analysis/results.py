@@ -1,7 +1,7 @@
 """Some runs' predictions and scores, beside the gold that they are judged by."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ from tempner.core.errors import TempnerError
 from tempner.core.files import read_json
 from tempner.core.periods import Period
 from tempner.predictions.alignment import token_spans
-from tempner.predictions.runs import METRICS, Role, Run, RunSet
+from tempner.predictions.runs import METRICS, Role, Run, RunSet, variant_key
 from tempner.predictions.storage import read_predictions
 from tempner.predictions.views import read_view
 from tempner.splits.splitter import TEST
 from tempner.splits.storage import Splits
+from tempner.study.strategies.ensemble import DECODING
 
 
 @dataclass(frozen=True)
@@ -92,9 +93,23 @@ class Results(RunSet):
             self._counts[key] = f1_ratio(gold, self.predictions(runs, part), groups)
         return self._counts[key]
 
-    def _predictions(self, run: Run, part: str) -> Predictions:
+    def variant_counts(self, run: Run, variant: str) -> Ratio:
+        """Of an ensemble on the next period. Those that share members are no replicates."""
+        documents = self.splits.part(run.test)
+        gold, groups = [d.spans for d in documents], [d.group for d in documents]
+
+        def counts(members: Iterable[int | None]) -> Ratio:
+            keys = (variant_key(run.test, variant, member) for member in members)
+            return f1_ratio(gold, [self._predictions(run, run.test, key) for key in keys], groups)
+
+        if variant == DECODING:
+            return counts(range(run.members))
+        left_out = counts(range(run.members)) if run.members > 1 else None
+        return replace(counts([None]), without_each=left_out)
+
+    def _predictions(self, run: Run, part: str, key: str | None = None) -> Predictions:
         self.metrics(run)
-        path, documents = run.predictions[part], self.splits.part(part)
+        path, documents = run.predictions[key or part], self.splits.part(part)
         if path.suffix == ".conll":
             return read_view(path, documents)
         return list(map(token_spans, read_predictions(path, documents), documents))

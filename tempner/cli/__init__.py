@@ -5,14 +5,19 @@ from typing import Annotated
 import typer
 
 from tempner import __version__
+from tempner.cli.audit import audit
 from tempner.cli.check import check
 from tempner.cli.compare import compare
 from tempner.cli.convert import convert
 from tempner.cli.export import export
 from tempner.cli.init import init
+from tempner.cli.monitor import monitor
 from tempner.cli.prune import prune
 from tempner.cli.run import run
 from tempner.cli.score import score
+from tempner.cli.select import select
+from tempner.cli.serve import serve
+from tempner.cli.ship import ship
 from tempner.cli.show import show
 from tempner.cli.tag import tag
 from tempner.core.errors import plain_errors
@@ -43,12 +48,17 @@ def _options(
     pass
 
 
+app.command()(audit)
+app.command()(monitor)
+app.command()(select)
 app.command()(convert)
 app.command()(check)
 app.command()(init)
 app.command()(run)
+app.command()(ship)
 app.command()(show)
 app.command()(tag)
+app.command()(serve)
 app.command()(export)
 app.command()(score)
 app.command()(compare)

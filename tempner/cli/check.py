@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tempner.cli.reading_options import print_notes, with_read_options
+from tempner.cli.terminal import print_rows
 from tempner.core.errors import TempnerError, printable
 
 if TYPE_CHECKING:
@@ -87,27 +88,17 @@ def _check_as_study(
 
 
 def print_report(report: "CheckReport") -> None:
-    from rich import box
     from rich.console import Console
-    from rich.table import Column, Table
     from rich.text import Text
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Examples may outrun the locale.
     console = Console(markup=False, highlight=False, emoji=False)
-    headings = ["documents", "tokens", "entities", *report.periods[0].entities]
-    table = Table(
-        "period",
-        *(Column(Text(heading), justify="right") for heading in headings),
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-    )
+    rows = [["period", "documents", "tokens", "entities", *report.periods[0].entities]]
     for row in report.periods:
         counts = [row.documents, row.tokens, sum(row.entities.values()), *row.entities.values()]
-        table.add_row(printable(row.period), *(f"{count:,}" for count in counts))
-    # With many entity types, Rich would shorten the numbers to fit the terminal.
-    Console(width=10_000, markup=False, emoji=False).print(table)
+        rows.append([row.period, *(f"{count:,}" for count in counts)])
+    print_rows(rows)
     for finding in report.warnings:
         level = Text(f"\n{finding.level}:", "bold red" if finding.level == "error" else "yellow")
         console.print(level, printable(finding.message), soft_wrap=True)

@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,20 +10,26 @@ from tempner.core.errors import TempnerError, printable
 
 
 def export(
-    model: Annotated[Path, typer.Argument(help="A run's folder, as runs.csv lists them.")],
+    model: Annotated[Path, typer.Argument(help="A model, or a run's folder as runs.csv lists it.")],
     target: Annotated[Path, typer.Argument(help="A new folder.")],
+    to: Annotated[
+        Literal["tempner", "transformers"],
+        typer.Option(help="`transformers` takes a fine-tuned encoder, and leaves out its CRF."),
+    ] = "tempner",
 ) -> None:
     """Copy a model, with the vectors and language models it needs, into one folder."""
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise TempnerError("exists already", where=target, remedy="Name a new folder.")
 
-    from tempner.model.export import export_model
+    if to == "transformers":
+        from tempner.hosts.transformers_export import export_to_transformers
 
-    card = model / "README.md"
-    extra = {}
-    if card.is_symlink():
-        typer.echo(printable(f"note: {card} is a link to another file, and is left out."), err=True)
-    elif card.is_file():
-        extra[card.name] = card.read_text(encoding="utf-8", errors="replace")
-    export_model(model, target.resolve(), extra)
-    typer.echo(printable(f"Exported. Try: tempner tag {shlex.quote(str(target))}"), err=True)
+        export_to_transformers(model, target.resolve())
+    else:
+        from tempner.taggers.export import export_tagger
+
+        for link in export_tagger(model, target.resolve()):
+            note = f"note: {link} is a link to another file, and is left out."
+            typer.echo(printable(note), err=True)
+    name = f"hf:{target}" if to == "transformers" else str(target)
+    typer.echo(printable(f"Exported. Try: tempner tag {shlex.quote(name)}"), err=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tempner.cli.tagger_options import pairs_in
 from tempner.core.errors import TempnerError, printable
 
 if TYPE_CHECKING:
@@ -78,9 +79,7 @@ def _validated(given: dict[str, Any]) -> "ReadOptions":
     from tempner.corpus.options import ReadOptions
 
     if pairs := given.pop("rename", None):
-        if wrong := [pair for pair in pairs if "=" not in pair]:
-            raise TempnerError(f"--rename takes OLD=NEW, not {wrong[0]!r}")
-        given["rename"] = dict(pair.split("=", 1) for pair in pairs)
+        given["rename"] = pairs_in(pairs, "--rename")
     try:
         return ReadOptions(**given)
     except ValidationError as error:

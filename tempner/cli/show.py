@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from tempner.cli.terminal import print_rows
 from tempner.core.errors import TempnerError, did_you_mean
 from tempner.core.files import read_json
 
@@ -36,7 +37,8 @@ def print_results(name: str) -> list[Path]:
         raise TempnerError(f"there are no results of study {name!r} here", remedy=remedy)
     if table in built:
         print(f"Table 5 of study {name}: mean test F1")
-        _print_table(table)
+        with table.open(encoding="utf-8", newline="") as file:
+            print_rows(list(csv.reader(file)))
     if plan.is_file() and read_json(plan)["study"]["corpus"]["generate"]:
         print(SYNTHETIC)
     print(f"Report: {report}" if report in built else f"`tempner run {name}` builds the report.")
@@ -59,20 +61,3 @@ def _outdated(name: str, files: list[Path]) -> list[str]:
         for file, output in outputs.items()
         if not (output and is_current(plan, output))
     ]
-
-
-def _print_table(path: Path) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD)
-    with path.open(encoding="utf-8", newline="") as file:
-        for number, row in enumerate(csv.reader(file)):
-            if number:
-                table.add_row(*map(Text, row))
-                continue
-            for index, name in enumerate(row):
-                table.add_column(Text(name), justify="right" if index else "left", overflow="fold")
-    Console().print(table)

@@ -5,7 +5,8 @@ import re
 import sys
 import zlib
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,17 +14,20 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from tempner.cli import tagger_options as shared
+from tempner.core.errors import TempnerError
 from tempner.text.stream import NoTextColumn, Row, TextStream
 
 if TYPE_CHECKING:
-    from tempner.taggers.entities import Entity
+    from tempner.taggers.entities import Content, Entity
+    from tempner.taggers.protocol import SpanTagger
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def tag(
-    model: Annotated[Path, typer.Argument(help="results/<study>/model, a run or an export.")],
+    model: shared.TaggerName,
     file: Annotated[
         Path | None, typer.Argument(help="Lines of text, JSON Lines or a table. By default stdin.")
     ] = None,
@@ -37,32 +41,63 @@ def tag(
     output_field: Annotated[str, typer.Option(help="The JSON field to add.")] = "entities",
     encoding: Annotated[str | None, typer.Option(help="By default detected.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="JSON on a terminal too.")] = False,
-    device: Annotated[
-        str | None, typer.Option(help="cpu or cuda; by default a GPU if any.")
+    device: shared.Device = None,
+    types: shared.TypeMap = None,
+    timeout: shared.Timeout = shared.TIMEOUT,
+    memory: Annotated[
+        Path | None,
+        typer.Option(
+            help="Remember names from earlier text in this file. Give texts oldest first."
+        ),
     ] = None,
 ) -> None:
     """Find entities, with their offsets, type and confidence: one line out for each line in."""
-    from tempner.taggers.ours import Tagger
+    from tempner.taggers.entities import as_json as entity_as_json
+    from tempner.taggers.naming import load_tagger
 
     file = None if file == Path("-") else file
     source = TextStream(str(file or "stdin"), input_format, text_field, output_field, encoding)
-    batches = _checked_rows(file, source)
-    tagger = Tagger.load(model, device=device)
-    if tagger.synthetic:
+    batches, names = _checked_rows(file, source), shared.pairs_in(types)
+    tagger = load_tagger(model, device=device, timeout=timeout)
+    if getattr(tagger, "synthetic", False):
         typer.echo("note: this model was trained on synthetic data", err=True)
     terminal = Console(soft_wrap=True) if sys.stdout.isatty() and not as_json else None
-    for rows in batches:
-        contents = [source.content(row) or "" for row in rows]
-        for row, content, entities in zip(rows, contents, tagger.tag(contents), strict=True):
+    waiting: deque[list[Row]] = deque()
+
+    def contents() -> Iterator[list["Content"]]:
+        for rows in batches:
+            waiting.append(rows)
+            yield [source.content(row) or "" for row in rows]
+
+    for found in _with_memory(tagger, contents(), memory) if memory else tagger.tag_all(contents()):
+        for row, own in zip(waiting.popleft(), found, strict=True):
+            entities = [replace(e, type=names[e.type]) if e.type in names else e for e in own]
             if terminal:
-                text = content if isinstance(content, str) else " ".join(content)
-                terminal.print(_highlighted(text, entities))
+                text = source.content(row) or ""
+                terminal.print(
+                    _highlighted(text if isinstance(text, str) else " ".join(text), entities)
+                )
                 continue
-            found = [_as_json(entity) for entity in entities]
-            line = json.dumps(row | {output_field: found}, ensure_ascii=False, default=str)
+            tagged = row | {output_field: list(map(entity_as_json, entities))}
+            line = json.dumps(tagged, ensure_ascii=False, default=str)
             # Half an emoji, which a JSON escape can hold, goes out as that escape again.
             sys.stdout.buffer.write(f"{line}\n".encode(errors="backslashreplace"))
         sys.stdout.flush()
+
+
+def _with_memory(
+    tagger: "SpanTagger", batches: Iterable[list["Content"]], file: Path
+) -> Iterator[list[list["Entity"]]]:
+    """The file changes only when all is tagged, so a run that fails can be repeated."""
+    from tempner.taggers.memory import Memory
+    from tempner.taggers.ours import Tagger
+
+    if not isinstance(tagger, Tagger):
+        raise TempnerError("--memory needs a tempner model, which gives span probabilities")
+    memory = Memory.load(file)
+    for batch in batches:
+        yield tagger.tag(batch, memory=memory)
+    memory.save(file)
 
 
 def _checked_rows(file: Path | None, source: TextStream) -> Iterable[list[Row]]:
@@ -81,10 +116,6 @@ def _checked_rows(file: Path | None, source: TextStream) -> Iterable[list[Row]]:
     elif file:
         file.stat()
     return text_rows(file, source)
-
-
-def _as_json(entity: "Entity") -> dict[str, object]:
-    return vars(entity) | {"confidence": entity.confidence and round(entity.confidence, 4)}
 
 
 def _highlighted(text: str, entities: list["Entity"]) -> Text:

@@ -9,6 +9,7 @@ from tempner.plan.plan import RESULTS, Plan
 
 def superseded(plan: Plan) -> dict[Path, str]:
     """Each file or folder that the plan has no use for, and what it is."""
+    plan.plan_recipes()
     unfinished = [job for folder, job in plan.jobs.items() if folder not in plan.finished]
     # A run of format 1 is known only by the data that it read.
     read = [
@@ -22,7 +23,7 @@ def superseded(plan: Plan) -> dict[Path, str]:
         "data": ("data/*", {plan.data, *(plan.root / "data" / name for name in read)}),
         "embedding": ("embeddings/*", {*plan.assets}),
         "features": ("features/*", {*plan.features}),
-        "run": ("runs/*/*/*", {*plan.jobs}),
+        "run": ("runs/*/*/*", {*plan.jobs, *plan.ensembles}),
         "checkpoint": ("checkpoints/*", {job.checkpoints for job in unfinished}),
     }
     found = dict.fromkeys(_partial_writes(plan), "partial write")

@@ -1,6 +1,7 @@
 """The memory and time that a job needs, from its data and network, as measured on one CPU core."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,6 +65,12 @@ def scoring_size(plan: Plan, job: TrainingJob) -> Size:
     tokens = sum(_tokens(plan, part) for part in plan.scoring[job.folder].parts)
     seconds = _START_SECONDS + tokens * _seconds_per_token(plan, job) / 3
     return Size(training_size(plan, job).megabytes, seconds, 2 * seconds)
+
+
+def ensemble_size(plan: Plan, members: Sequence[Path]) -> Size:
+    one = scoring_size(plan, plan.jobs[members[0]])
+    seconds = 3 * len(members) * one.likely_seconds
+    return Size(one.megabytes + _PROCESS_MB * len(members) / 2, seconds, 2 * seconds)
 
 
 def embedding_size(plan: Plan, cache: Path) -> Size:

@@ -28,6 +28,10 @@ class Notes:
         if len(examples) < EXAMPLES_KEPT:
             examples.append(origin if value is None else f"{origin} {quoted(value)}")
 
+    def extend(self, other: "Notes") -> None:
+        self.counts += other.counts
+        self._examples = other._examples | self._examples
+
     def to_json(self) -> list[dict[str, Any]]:
         return [
             {"message": message, "count": count, "examples": list(self._examples[message])}

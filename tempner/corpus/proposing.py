@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from tempner.core.calendar_units import period_name
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.placeholders import PLAIN_TEXT
@@ -25,7 +26,7 @@ _TWEET_MARK = re.compile(
 # The length of a date that is precise enough, and the name of its year, quarter, month or day.
 _UNITS: list[tuple[int, Callable[[str], str]]] = [
     (4, lambda date: date[:4]),
-    (7, lambda date: f"{date[:4]}-Q{(int(date[5:7]) + 2) // 3}"),
+    (7, lambda date: period_name(date, "quarter")),
     (7, lambda date: date[:7]),
     (10, lambda date: date),
 ]

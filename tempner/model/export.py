@@ -1,22 +1,40 @@
 """A model and all that it reads, in one folder that can be moved anywhere."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from tempner.core.document import Document
 from tempner.core.errors import shorten
 from tempner.core.files import atomic_path, damaged, write_json, write_text
 from tempner.core.manifests import MANIFEST, check_content, check_folder, describe_folder
 from tempner.embeddings import encoders
 from tempner.model.spec import ModelSpec
-from tempner.model.storage import DESCRIPTION, WEIGHTS, check_weights, find_assets, read_description
+from tempner.model.storage import (
+    DESCRIPTION,
+    WEIGHTS,
+    add_conventions,
+    check_weights,
+    find_assets,
+    read_description,
+)
 
 
 def export_model(
-    run_folder: Path, target: Path, extra_files: Mapping[str, str] | None = None
+    run_folder: Path,
+    target: Path,
+    extra_files: Mapping[str, str] | None = None,
+    *,
+    beside: Path | None = None,
+    trained_on: Sequence[Document] = (),
 ) -> None:
+    """Pretrained parts that the export `beside` it holds are not copied again.
+
+    From `trained_on`, a model of format 1 learns how its text was cut.
+    """
+    shared = read_description(beside)["assets"] if beside else {}
     description = read_description(run_folder)
     check_weights(run_folder)
     try:
@@ -27,11 +45,16 @@ def export_model(
         scratch.mkdir()
         shutil.copyfile(run_folder / WEIGHTS, scratch / WEIGHTS)
         for kind, source in find_assets(run_folder).items():
+            if beside and shared.get(kind, {}).get("content") == check_folder(source)["content"]:
+                description["assets"][kind]["path"] = f"../{beside.name}/{kind}"
+                continue
             # A tuned model holds its own weights, and needs only the tokeniser and the config.
             _copy_listed(source, scratch / kind, weights=not (tuned and kind == "encoder"))
             content = check_folder(scratch / kind)["content"]
             description["assets"][kind] = {"path": kind, "content": content}
         write_json(scratch / DESCRIPTION, description)
+        if trained_on:
+            add_conventions(scratch, trained_on)
         for name, text in (extra_files or {}).items():
             write_text(scratch / name, text)
 

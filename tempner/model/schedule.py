@@ -26,11 +26,20 @@ log = logging.getLogger(__name__)
 
 _UNPRETRAINED_WORD_WIDTH = 50
 Labeller = Callable[[Sequence[Document]], list[Document]]
+Selector = Callable[[Model, Sequence[Document], int], list[Document]]
 
 
 class ScheduleRunner:
-    def __init__(self, job: TrainingJob, device: torch.device) -> None:
-        self.job, self.device = job, device
+    def __init__(
+        self,
+        job: TrainingJob,
+        device: torch.device,
+        select: Selector,
+        teach: Labeller | None = None,
+    ) -> None:
+        """`teach` labels text in place of the model that is being trained."""
+        self.job, self.device, self._select, self._teach = job, device, select, teach
+        self._selected: list[Document] | None = None
         self.splits = Splits(job.data)
 
     def run(self) -> tuple[Model, list[list[Epoch]]]:
@@ -58,7 +67,8 @@ class ScheduleRunner:
         phase = self.job.phases[number]
         log.info("phase %d of %d", number + 1, len(self.job.phases))
         seed_everything(self.job.seed, number)
-        model = self._load(earlier[-1]) if earlier else self._new_model()
+        afresh = not earlier or (isinstance(phase, Train) and phase.afresh)
+        model = self._new_model() if afresh else self._load(earlier[-1])
         checkpoint = folder.with_suffix(".safetensors")
         epochs = []
         if isinstance(phase, Train):
@@ -76,7 +86,7 @@ class ScheduleRunner:
             log.info("%d documents are model-labelled", len(documents))
             return [replace(d, tags=tags) for d, tags in zip(documents, predicted, strict=True)]
 
-        examples = phase.data.examples(self._inputs(label))
+        examples = phase.data.examples(self._inputs(self._teach or label))
         validation = self.splits.for_seed(phase.validation, self.job.seed)
         if not examples or not any(document.spans for document in validation):
             raise TempnerError(
@@ -89,13 +99,22 @@ class ScheduleRunner:
         model.spec = model.spec.having_read(documents)
         seen = [document.tokens for document in documents]
         objective = Objective(model, examples, predict_period=phase.predict_period, seen=seen)
-        if number == 0 and self.job.embedding.encoder and objective.data.features is not None:
+        afresh = number == 0 or phase.afresh
+        if afresh and self.job.embedding.encoder and objective.data.features is not None:
             model.standardise(objective.data.features)
         return Trainer(model, objective, validation, self.job.training, (self.job.seed, number))
 
     def _inputs(self, label: Labeller) -> PhaseInputs:
         part = partial(self.splits.for_seed, seed=self.job.seed)
-        return PhaseInputs(part, self.splits.unit, self.job.seed, label)
+        return PhaseInputs(part, self.splits.unit, self.job.seed, label, self._selection)
+
+    def _selection(self, pool: Sequence[Document], tokens: int) -> list[Document]:
+        """By the first phase's model. Loading it must not shift the training's random numbers."""
+        if self._selected is None:
+            first = next(iter(self.job.parents), self.job.checkpoints / "phase1")
+            with torch.random.fork_rng(devices=[]):
+                self._selected = self._select(self._load(first), pool, tokens)
+        return self._selected
 
     def _load(self, folder: Path) -> Model:
         return load_model(folder, self.device, self.job.features)

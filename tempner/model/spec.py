@@ -7,6 +7,7 @@ from tempner.core.placeholders import PLAIN_TEXT
 from tempner.core.settings import Settings
 from tempner.study.recipes import Network
 from tempner.text.conventions import Conventions, learn_conventions
+from tempner.text.whole import wording_checksum
 
 
 class ModelSpec(Settings):
@@ -26,9 +27,12 @@ class ModelSpec(Settings):
     synthetic: bool = False
     conventions: Conventions | None = None
     """How the training text was cut, if tempner did not cut it. New in format 2."""
+    trained_on: str = ""
+    """A checksum of each training document, with spaces between. New in format 2."""
 
     def having_read(self, documents: Sequence[Document]) -> "ModelSpec":
         """With what all of its training documents show about how their text was cut."""
         placeholders = any(not PLAIN_TEXT.keys().isdisjoint(d.tokens) for d in documents)
         learnt = {"placeholders": placeholders, "conventions": learn_conventions(documents)}
-        return self.model_copy(update=learnt)
+        checksums = " ".join(sorted(set(map(wording_checksum, documents))))
+        return self.model_copy(update=learnt | {"trained_on": checksums})

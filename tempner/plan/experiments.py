@@ -1,14 +1,17 @@
 """What each experiment trains and scores, as named schedules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from tempner.core.periods import Period
 from tempner.predictions.runs import Role
-from tempner.splits.draws import Draw, Window
+from tempner.splits.draws import Draw, Part, Window
 from tempner.splits.splitter import (
+    FINAL_VALIDATION,
     TEST,
     UNLABELLED,
+    final_part,
+    labelled_part,
     matrix_cell,
     matrix_part,
     train_part,
@@ -24,6 +27,8 @@ from tempner.study.strategies.catalogue import (
     STRATEGIES,
     STRATEGY_TEXTS,
 )
+from tempner.study.strategies.ensemble import STUDENT
+from tempner.study.strategies.labelling import METHODS, labelling
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Schedule:
     strategy: str | None = None
     period: Period | None = None
     periods: int | None = None
+    budget: int | None = None
 
 
 Experiment = Callable[[Study], list[Schedule]]
@@ -118,13 +124,13 @@ def _self_labelling(study: Study) -> list[Schedule]:
     return [base, replace(student, role="ablation"), teacher]
 
 
-def _backtest(study: Study) -> list[Schedule]:
+def _backtest(study: Study, names: Sequence[str]) -> list[Schedule]:
     """Nothing that an origin trains or stops on depends on the periods after it.
 
     The one exception is the first origin's window, whose size the second period may lower.
     """
     limit = study.per_period if isinstance(study.per_period, int) else None
-    draws = [Draw(whole_part(p), False, limit, study.split_seed) for p in study.train_periods]
+    draws = [Draw(labelled_part(p), False, limit, study.split_seed) for p in study.train_periods]
     schedules = []
     for k, origin in enumerate(study.train_periods, 1):
         past = tuple(draws[:k])
@@ -132,9 +138,11 @@ def _backtest(study: Study) -> list[Schedule]:
         recipes = {
             # With one period, there is nothing for a strategy to tell apart.
             name: STRATEGIES[name if k > 1 else "base"](timeline)
-            for name in ("base", *study.backtest.strategies)
+            for name in names
+            if name in STRATEGIES
         }
-        recipes["window"] = (Train(Pool((Window(past, tuple(draws[:2])),))),)
+        if "window" in names:
+            recipes["window"] = (Train(Pool((Window(past, tuple(draws[:2])),))),)
         validation = replace(past[-1], held_out=True, at_most=None)
         following, *later = map(whole_part, study.periods[k:])
         for name, phases in recipes.items():
@@ -145,10 +153,7 @@ def _backtest(study: Study) -> list[Schedule]:
                     f"backtest_{name}_{origin.slug}",
                     f"{label}, origin {origin.name}",
                     "backtest" if strategy else "window",
-                    tuple(
-                        replace(p, validation=validation) if isinstance(p, Train) else p
-                        for p in phases
-                    ),
+                    _stopping_on(validation, phases),
                     following,
                     tuple(later),
                     strategy,
@@ -156,6 +161,47 @@ def _backtest(study: Study) -> list[Schedule]:
                 )
             )
     return schedules
+
+
+def _stopping_on(validation: Part, phases: Phases) -> Phases:
+    return tuple(replace(p, validation=validation) if isinstance(p, Train) else p for p in phases)
+
+
+def _labelling(study: Study) -> list[Schedule]:
+    periods = study.train_periods
+    count = min(study.labelling.known_periods or -(-len(periods) // 4), max(len(periods) - 1, 1))
+    known, pool = tuple(map(train_part, periods[:count])), tuple(map(whole_part, periods[count:]))
+    start = (Train(Pool(known)),)
+    return [Schedule("labelling_start", "No labels bought", "labelling", start, budget=0)] + [
+        Schedule(
+            f"labelling_{method}_{tokens}",
+            f"{tokens:,} tokens by {method}",
+            "labelling",
+            labelling(known, pool, method, tokens),
+            strategy=method,
+            budget=tokens,
+        )
+        for tokens in sorted(set(study.labelling.budgets))
+        for method in METHODS
+    ]
+
+
+def final_schedules(study: Study) -> dict[str, Schedule]:
+    """Each strategy on every labelled document."""
+    parts = tuple(map(final_part, study.periods))
+    timeline = Timeline(parts, UNLABELLED, settings=study.strategy_settings)
+    strategies = STRATEGIES | {STUDENT: STRATEGIES["self_labelling"]}
+    return {
+        name: Schedule(
+            f"final_{name}",
+            STRATEGY_TEXTS[name][0],
+            "final",
+            _stopping_on(FINAL_VALIDATION, strategy(timeline)),
+            FINAL_VALIDATION,
+            strategy=name,
+        )
+        for name, strategy in strategies.items()
+    }
 
 
 # Equal phases are trained once, in the folder of the name that comes first here.
@@ -168,5 +214,7 @@ SCHEDULES: dict[str, Experiment] = {
     "controls": _strategies("base", *CONTROL_OF, *CONTROLS),
     **{name: _strategies("base", name) for name in FURTHER_STRATEGIES},
     "self_labelling": _self_labelling,
-    "backtest": _backtest,
+    "backtest": lambda study: _backtest(study, ("base", *study.backtest.strategies, "window")),
+    "ensemble": lambda study: _backtest(study, ["base"]),
+    "labelling": _labelling,
 }

@@ -1,6 +1,7 @@
 """Digests of a study's inputs, worked out before anything is downloaded or prepared."""
 
 import json
+import os
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -54,6 +55,14 @@ def source_digest(source: Source) -> str:
         described["path"] = _hashes(source.path)
     generator = None if isinstance(source, Encoder) or not source.generated else GENERATOR_VERSION
     return digest([EMBEDDING_VERSION, generator, described])
+
+
+def tagger_digest(name: str) -> str:
+    """Of a tagger's name, and of the files that it names."""
+    kind, colon, rest = name.partition(":")
+    words = rest.split() if kind == "cmd" else [rest if colon else name]
+    paths = (Path(word.strip("'\"")) for word in words)
+    return digest([name, [_hashes(path) for path in paths if path.name and os.path.exists(path)]])  # noqa: PTH110
 
 
 def _contents(paths: Sequence[Path], remedy: str | None = None) -> list[object]:

@@ -10,19 +10,23 @@ from tempner import __version__
 from tempner.core.errors import TempnerError
 from tempner.core.files import digest
 from tempner.plan.data import DataSource
-from tempner.plan.experiments import SCHEDULES, Schedule
-from tempner.plan.fingerprints import source_digest
-from tempner.plan.finished import StoredRun, stored_runs
+from tempner.plan.ensembles import ensembles_of
+from tempner.plan.experiments import SCHEDULES, Schedule, final_schedules
+from tempner.plan.fingerprints import source_digest, tagger_digest
+from tempner.plan.finished import StoredRun, scored_digest, stored_runs
 from tempner.plan.names import define_run, names_in
-from tempner.predictions.runs import Run, RunSet, predictions_file
+from tempner.plan.recipes import recipe_names
+from tempner.predictions.runs import METRICS, Run, RunSet, predictions_file
+from tempner.splits.splitter import TEST
 from tempner.splits.storage import Summary
 from tempner.study.embeddings import Embedding, Kind, Source, frozen_model
 from tempner.study.experiments import NEED_ONE_PERIOD
-from tempner.study.jobs import ScoringJob, TrainingJob
+from tempner.study.jobs import Recipe, ScoringJob, TrainingJob
 from tempner.study.loading import CONFIG_FILE, load_embeddings, load_study, selected_config
 from tempner.study.phases import Phases, Train
 from tempner.study.recipes import resolve
-from tempner.study.schema import Study
+from tempner.study.schema import Baseline, Study
+from tempner.study.strategies.ensemble import ENSEMBLE, STUDENT
 
 RESULTS = Path("results")
 SELECTION_FILE = RESULTS / ".selected"
@@ -57,7 +61,8 @@ class Plan:
         self._folders: dict[tuple[str, str], Path] = {}
         self._schedules = {name: make(study) for name, make in SCHEDULES.items()}
         self._owners: dict[Phases, Schedule] = {}
-        for schedules in self._schedules.values():
+        self._final = final_schedules(study)
+        for schedules in (*self._schedules.values(), self._final.values()):
             for schedule in schedules:
                 self._owners.setdefault(schedule.phases, schedule)
 
@@ -67,6 +72,26 @@ class Plan:
         self.runs = [self._run(*planned) for seeds in chosen for planned in seeds]
         self.spare_runs = [self._run(*planned) for seeds in pooled for planned in seeds]
         """Base, in a study of ablations alone. It is trained only if the model is asked for."""
+        found = list(ensembles_of(study, self.runs, self.jobs, self.parts))
+        self.runs += [run for run, _ in found]
+        self.ensembles = {job.folder: job for _, job in found}
+        self.baselines = {
+            name: self.root / "baselines" / f"{self._baseline_digest(own)}.jsonl"
+            for name, own in study.baselines.items()
+        }
+
+    def plan_recipes(self) -> list[Recipe]:
+        """Add the jobs of each recipe that may be shipped. Only the chosen one's are ever run."""
+        study, recipes = self.study, []
+        for name, embedding in recipe_names(study, self.runs + self.spare_runs):
+            schedule = self._final["base" if name in (ENSEMBLE, STUDENT) else name]
+            seeds = [folder for _, folder in self._add_seeds(schedule, embedding)]
+            members = seeds if name in (ENSEMBLE, STUDENT) and study.ensemble.mean else seeds[:1]
+            if name == STUDENT:
+                own = self.embeddings[embedding]
+                members = [self._add_job(self._final[name], own, study.seeds[0], tuple(members))]
+            recipes.append(Recipe(name, embedding, tuple(members), self.jobs[members[0]].features))
+        return recipes
 
     @property
     def outside_assets(self) -> list[Path]:
@@ -101,6 +126,8 @@ class Plan:
 
     def is_scored(self, folder: Path) -> bool:
         """Whether a run is trained, and scored on the study's present text."""
+        if folder in self.ensembles:
+            return (folder / METRICS).is_file()
         return self._stored_predictions(folder) is not None
 
     def to_json(self) -> str:
@@ -113,6 +140,10 @@ class Plan:
             "runs": [f"{run.name} {run.folder.as_posix()}" for run in self.runs],
         }
         return json.dumps(described, indent=1, ensure_ascii=False) + "\n"
+
+    def _baseline_digest(self, baseline: Baseline) -> str:
+        tested = scored_digest(self.parts[TEST]) if self.parts else None
+        return digest([tagger_digest(baseline.tagger), baseline.map, tested])
 
     def _check_experiments(self) -> None:
         chosen = (name for e in self.embeddings for name in self.study.experiments_for(e))
@@ -132,7 +163,11 @@ class Plan:
         return assets
 
     def _chosen(self, embedding: str) -> list[Schedule]:
-        experiments = self.study.experiments_for(embedding)
+        # Baselines are compared with a model that pools all periods.
+        experiments = (
+            *self.study.experiments_for(embedding),
+            *["base"] * bool(self.study.baselines),
+        )
         wanted = (s for name, own in self._schedules.items() if name in experiments for s in own)
         return list({schedule.name: schedule for schedule in wanted}.values())
 
@@ -143,15 +178,19 @@ class Plan:
         embedding = self.embeddings[name]
         return [(schedule, self._add_job(schedule, embedding, seed)) for seed in self.study.seeds]
 
-    def _add_job(self, schedule: Schedule, embedding: Embedding, seed: int) -> Path:
-        folder = self._add_training(schedule.phases, embedding, seed)
+    def _add_job(
+        self, schedule: Schedule, embedding: Embedding, seed: int, teachers: tuple[Path, ...] = ()
+    ) -> Path:
+        folder = self._add_training(schedule.phases, embedding, seed, teachers)
         new = ScoringJob(folder, self.data, schedule.test, (), self.jobs[folder].features)
         scoring = self.scoring.get(folder, new)
         parts = dict.fromkeys((*scoring.parts, schedule.test, *schedule.also_scored_on))
         self.scoring[folder] = replace(scoring, parts=tuple(parts))
         return folder
 
-    def _add_training(self, phases: Phases, embedding: Embedding, seed: int) -> Path:
+    def _add_training(
+        self, phases: Phases, embedding: Embedding, seed: int, teachers: tuple[Path, ...]
+    ) -> Path:
         study, assets = self.study, self.assets_of[embedding.name]
         network, training = resolve(study.recipe, embedding, study.network, study.training)
         definition = define_run(
@@ -165,6 +204,8 @@ class Plan:
             training=training,
             seed=seed,
         )
+        if teachers:
+            definition["teachers"] = [teacher.name for teacher in teachers]
         key = embedding.name, digest(definition)
         if key in self._folders:
             return self._folders[key]
@@ -201,6 +242,7 @@ class Plan:
             assets=assets,
             features=features,
             checkpoints=self.root / "checkpoints" / f"{name}-{embedding.name}-{folder.name}",
+            teachers=teachers,
         )
         if stored:
             stored.check_embedding(self.jobs[folder])
@@ -237,6 +279,7 @@ class Plan:
             strategy=schedule.strategy,
             period=schedule.period,
             periods=schedule.periods,
+            budget=schedule.budget,
         )
 
 

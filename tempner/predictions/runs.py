@@ -1,7 +1,7 @@
 """A run as the analyses know it: what it stands for, and where its predictions and scores are."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +20,8 @@ Role = Literal[
     "matrix",
     "backtest",
     "window",  # The backtest's equally large models.
+    "labelling",
+    "final",  # Trained on all labels, to be shipped.
 ]
 
 
@@ -45,6 +47,10 @@ class Run:
     """The one period that it trains on, or a backtest's origin."""
     periods: int | None = None
     """How many periods' worth of data a point of an accumulation curve has."""
+    budget: int | None = None
+    """Tokens of bought labels."""
+    members: int = 0
+    """Of an ensemble, which has one run for all seeds."""
 
     @property
     def place(self) -> str:
@@ -64,8 +70,15 @@ class RunSet:
     synthetic: bool = False
     tolerate: float = 2.0
     """The F1 that a model may lose to a fresh one."""
+    baselines: Mapping[str, Path] = field(default_factory=dict)
+    """Other taggers' predictions for the test set, by name."""
 
 
 def predictions_file(folder: Path, part: str, texts: str) -> Path:
     """`texts` is the digest of the part's documents without their labels."""
     return folder / "predictions" / f"{part}-{texts}.jsonl"
+
+
+def variant_key(part: str, variant: str, member: int | None = None) -> str:
+    """Names an ensemble's further predictions: with a part switched off, or a member left out."""
+    return f"{part}+{variant}" if member is None else f"{part}+{variant}+{member}"

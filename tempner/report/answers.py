@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from tempner.analysis.backtest import retraining_schedules
-from tempner.analysis.bootstrap import resample
+from tempner.analysis.baselines import against_baselines
 from tempner.analysis.decay import Decay, decay_by_embedding
+from tempner.analysis.recipes import Choice, choose_recipe
 from tempner.analysis.results import Results
-from tempner.analysis.selection import choose_model
 from tempner.analysis.shelf_life import shelf_life, what_would_settle
-from tempner.analysis.significance import contrast
 from tempner.report import wording
 from tempner.report.wording import duration, rate
 
@@ -21,11 +20,12 @@ class Answer(NamedTuple):
     remark: str = ""
 
 
-def answers(outputs: Mapping[str, Results]) -> list[Answer]:
+def answers(outputs: Mapping[str, Results], recipe: str | None = None) -> list[Answer]:
     """For the embedding of the model to deploy, if its decay was measured."""
     decays = decay_by_embedding(outputs["decay"]) if "decay" in outputs else {}
-    chosen = choose_model(outputs["model"]).embedding if "model" in outputs else None
-    embedding = chosen if chosen in decays else next(iter(decays), None)
+    choice = choose_recipe(outputs["recipe.json"], recipe) if "recipe.json" in outputs else None
+    measured = choice and choice.embedding in decays
+    embedding = choice.embedding if choice and measured else next(iter(decays), None)
     if embedding is None:
         missing = "This study cannot tell: that takes four periods and the experiment “backtest”."
         how_fast, when, remark = missing, missing, ""
@@ -36,7 +36,7 @@ def answers(outputs: Mapping[str, Results]) -> list[Answer]:
     return [
         Answer("How fast does it decay?", how_fast),
         Answer("When must it be retrained?", when, remark),
-        _what_to_deploy(outputs),
+        _what_to_deploy(choice, outputs.get("baselines")),
     ]
 
 
@@ -95,16 +95,34 @@ def _cost_of_never(results: Results | None, embedding: str) -> str:
     )
 
 
-def _what_to_deploy(outputs: Mapping[str, Results]) -> Answer:
+def _what_to_deploy(choice: Choice | None, baselines: Results | None) -> Answer:
     question = "What should be deployed?"
-    if "model" not in outputs:
+    if choice is None:
         return Answer(question, "This study trains no model on all of its training periods.")
-    results = outputs["model"]
-    chosen = choose_model(results)
-    f1 = contrast([1], resample([results.f1_counts([chosen])]))
-    low, high = f1.interval
     return Answer(
         question,
-        f"{chosen.label} with {chosen.embedding} did best on validation, and scores "
-        f"{f1.value:.2f} F1 on {wording.test_set(results)} (95% interval {low:.2f} to {high:.2f}).",
+        f"{wording.label_of(choice.recipe)} with {choice.embedding}, which `tempner ship` refits "
+        f"on all labels: {expectation(choice)}",
+        " ".join(baseline_sentences(baselines)),
     )
+
+
+def expectation(choice: Choice) -> str:
+    f1, (low, high) = choice.expected.value, choice.expected.interval
+    numbers = f"{f1:.1f} F1 (95% interval {max(low, 0):.1f} to {min(high, 100):.1f})"
+    if choice.backtested:
+        said = f"expect {numbers} on the next period, going by the backtest"
+    else:
+        said = f"expect about {numbers} on text like the test set, and less if the next is harder"
+    if choice.measured_with != choice.recipe:
+        said += ", which was measured with base since the study never tried this recipe"
+    return f"{said}."
+
+
+def baseline_sentences(results: Results | None) -> list[str]:
+    outcomes = {"better": "beats", "worse": "is worse than", "inconclusive": "is not shown to beat"}
+    return [
+        f"On the test set, the exported model {outcomes[own.verdict]} {own.tagger} "
+        f"({wording.gain(own.delta, own.ci_low, own.ci_high)}; types {own.types})."
+        for own in (against_baselines(results) if results else ())
+    ]

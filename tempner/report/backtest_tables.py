@@ -1,12 +1,10 @@
 """The backtest's tables: every score, gains over base, decay, age, and retraining schedules."""
 
-from dataclasses import fields
-
 import pandas as pd
 
 from tempner.analysis.backtest import (
-    BacktestComparison,
     compare_in_backtest,
+    parts_of_ensemble,
     retraining_schedules,
     strategies_in,
 )
@@ -16,6 +14,7 @@ from tempner.analysis.significance import shown
 from tempner.report import wording
 from tempner.report.table import P_VALUES, Table
 from tempner.splits.splitter import whole_part
+from tempner.study.strategies.ensemble import DECODING, ENSEMBLE, MEAN, OLD_MEMORY
 
 _RATES = dict.fromkeys(("f1_lost_per_year", "ci_low", "ci_high"), "z.3f")
 
@@ -32,7 +31,7 @@ def backtest_table(results: Results) -> Table:
     columns = ["strategy", "embedding", "origin", "test_period", "f1", "periods_ahead"]
     caption = (
         f"F1 on each later period, {wording.over_seeds(results)}, of models trained and stopped on "
-        "text up to an origin. At the first origin every strategy is base."
+        "text up to an origin. At the first origin, every strategy that trains is base."
     )
     return Table("Backtest", caption, pd.DataFrame(rows, columns=columns))
 
@@ -47,8 +46,24 @@ def backtest_comparisons(results: Results) -> Table:
         "over periods like them, and allows for gains differing between periods. A verdict needs "
         "p < 0.05 after Holm's correction."
     )
-    frame = pd.DataFrame(found, columns=[field.name for field in fields(BacktestComparison)])
-    return Table("Gains in the backtest", caption, frame, formats=P_VALUES)
+    return Table("Gains in the backtest", caption, pd.DataFrame(found), formats=P_VALUES)
+
+
+def ensemble_parts(results: Results) -> Table:
+    found = [c for name in results.embeddings() for c in parts_of_ensemble(results, name)]
+    caption = (
+        "What each part of the ensemble adds to those before it, on the period after each origin. "
+        "Only the gain over a memory fed with old text is owed to time. The seeds' share of an "
+        "interval comes from leaving each member out."
+    )
+    labels = {
+        DECODING: "One model, by threshold",
+        MEAN: "Mean of the seeds",
+        ENSEMBLE: "With a memory",
+        OLD_MEMORY: "With a memory of old text",
+    }
+    frame = pd.DataFrame(found)
+    return Table("The ensemble's parts", caption, frame, formats=P_VALUES, labels=labels)
 
 
 def decay_table(results: Results) -> Table:

@@ -9,6 +9,7 @@ from tempner.report import (
     corpus_tables,
     curve_tables,
     score_tables,
+    upkeep_tables,
 )
 from tempner.report.table import Table
 
@@ -32,6 +33,10 @@ TABLE_MAKERS: dict[str, Callable[[Results], Table]] = {
     "decay": backtest_tables.decay_table,
     "age": backtest_tables.age_points,
     "retraining": backtest_tables.retraining_table,
+    "ensemble_parts": backtest_tables.ensemble_parts,
+    "labelling": upkeep_tables.labelling_curves,
+    "labelling_comparisons": upkeep_tables.labelling_comparisons,
+    "baselines": upkeep_tables.baselines_table,
     "figure1": curve_tables.period_curve,
     "figure2": curve_tables.accumulation_curves,
     "figure3": corpus_tables.type_shares,

@@ -15,7 +15,7 @@ from tempner.splits.splitter import train_part
 def period_curve(results: Results) -> Table:
     frame = pd.DataFrame(
         {"embedding": embedding, "train_period": period.name}
-        | _summary(results.per_seed(results.seeds(embedding, role="period", period=period)))
+        | over_seeds(results.per_seed(results.seeds(embedding, role="period", period=period)))
         for embedding in results.embeddings("period")
         for period in results.train_periods
     )
@@ -27,7 +27,7 @@ def accumulation_curves(results: Results) -> Table:
     sizes = [size_of(splits.part(train_part(p)), splits.unit) for p in results.train_periods]
     frame = pd.DataFrame(
         {"embedding": embedding, "order": order, "periods": k, "size": size, "unit": splits.unit}
-        | _summary(results.per_seed(results.seeds(embedding, role=order, periods=k)))
+        | over_seeds(results.per_seed(results.seeds(embedding, role=order, periods=k)))
         for embedding in results.embeddings("random")
         for order in ("random", "temporal")
         for k, size in enumerate(np.cumsum(sizes), start=1)
@@ -41,7 +41,7 @@ def matrix_cells(results: Results) -> Table:
     matrices = {name: f1_matrix(results, name) for name in results.embeddings("matrix")}
     frame = pd.DataFrame(
         {"embedding": embedding, "train_period": trained.name, "test_period": tested.name}
-        | _summary(matrix[:, i, j])
+        | over_seeds(matrix[:, i, j])
         for embedding, matrix in matrices.items()
         for i, trained in periods
         for j, tested in periods
@@ -53,7 +53,7 @@ def matrix_cells(results: Results) -> Table:
     return Table("Matrix", caption, frame)
 
 
-def _summary(per_seed: Floats) -> dict[str, object]:
+def over_seeds(per_seed: Floats) -> dict[str, object]:
     return {
         "f1": per_seed.mean(),
         "sd": per_seed.std(ddof=1) if len(per_seed) > 1 else np.nan,

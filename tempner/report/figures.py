@@ -128,6 +128,16 @@ def _retraining(frame: pd.DataFrame) -> Figure:
     return figure
 
 
+def _labelling(frame: pd.DataFrame) -> Figure:
+    by_embedding = frame.groupby("embedding", sort=False)
+    figure, panels = new_panels(len(by_embedding))
+    for axes, (embedding, rows) in zip(panels, by_embedding, strict=True):
+        named = rows.assign(budget=rows["budget_tokens"].map("{:,}".format))
+        _lines(axes, named, "method", "budget", "f1")
+        axes.set(title=embedding, xlabel="Tokens labelled", ylabel="Test F1")
+    return figure
+
+
 def _heat_map(frame: pd.DataFrame) -> Figure:
     by_embedding, periods = frame.groupby("embedding", sort=False), frame["train_period"].unique()
     figure, panels = new_panels(len(by_embedding), height=4.8)
@@ -178,5 +188,6 @@ PLOTS: dict[str, Callable[[pd.DataFrame], Figure]] = {
     "figure5": _overlap_by_type,
     "matrix": _heat_map,
     "age": _age,
+    "labelling": _labelling,
     "retraining": _retraining,
 }

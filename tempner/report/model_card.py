@@ -1,10 +1,14 @@
 """The README that travels with a deployed model."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
+from tempner.analysis.recipes import Choice
 from tempner.analysis.results import Results
 from tempner.predictions.runs import Run
 from tempner.report import wording
+from tempner.report.answers import baseline_sentences, expectation
 from tempner.report.findings import deployment
 from tempner.report.provenance import describe_source
 from tempner.report.table import Table, escape_markdown, to_markdown
@@ -22,6 +26,7 @@ def model_card(overview: Overview, results: Results, chosen: Run) -> str:
         ],
         columns=["type", "precision", "recall", "F1", "entities"],
     )
+    others = overview.outputs.get("baselines")
     caption = f"This one model on {wording.test_set(results)}."
     return render_template(
         "model_card.md",
@@ -33,7 +38,25 @@ def model_card(overview: Overview, results: Results, chosen: Run) -> str:
         method=STRATEGY_TEXTS.get(chosen.name),
         embedding=overview.embeddings[chosen.embedding],
         sources={kind: describe_source(folder) for kind, folder in assets.items()},
-        sentences=list(deployment(results, chosen)),
+        sentences=[
+            *deployment(results, chosen),
+            *baseline_sentences(Results.of(others) if others else None),
+        ],
         scores=to_markdown(Table("Scores", caption, by_type)),
         synthetic=wording.SYNTHETIC if results.synthetic else None,
+    )
+
+
+def final_card(overview: Overview, choice: Choice, about: Mapping[str, object]) -> str:
+    assets = overview.assets[choice.embedding]
+    return render_template(
+        "final_card.md",
+        md=escape_markdown,
+        overview=overview,
+        choice=choice,
+        about=about,
+        expectation=expectation(choice),
+        label=STRATEGY_TEXTS[choice.recipe][0],
+        sources={kind: describe_source(folder) for kind, folder in assets.items()},
+        synthetic=wording.SYNTHETIC if overview.study.synthetic else None,
     )

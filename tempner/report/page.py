@@ -25,7 +25,11 @@ _SECTIONS = {
         *("claims", "paper_comparison"),
     ),
     "Decay and retraining": ("decay", "retraining", "backtest", "matrix", "drift"),
-    "Strategies": ("backtest_comparisons", "comparisons", "controls", "further"),
+    "Strategies": (
+        *("baselines", "backtest_comparisons", "ensemble_parts"),
+        *("comparisons", "controls", "further"),
+    ),
+    "What to label": ("labelling", "labelling_comparisons"),
     "Errors": ("errors", "missed_names"),
     "Corpus": ("table1", "table2", "figure3"),
 }
@@ -48,7 +52,7 @@ def render_report(overview: Overview, results: Results) -> str:
         synthetic=wording.SYNTHETIC if overview.study.synthetic else None,
         over_seeds=wording.over_seeds(results),
         train_periods=_stretch([in_prose(p.name) for p in overview.study.train_periods]),
-        answers=answers(own),
+        answers=answers(own, overview.study.ship.recipe),
         findings=findings(own.get("model", results), tables, chosen),
         warnings=data_warnings(overview, results),
         methods=[text for name, text in STRATEGY_TEXTS.items() if name in trained],

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -67,3 +68,13 @@ def name_ticks(axes: Axes, names: Sequence[str]) -> None:
     slanted = max(map(len, shown)) * len(shown) > 48
     style: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(places, shown, **(style if slanted else {}))
+
+
+def curve(
+    axes: Axes, frame: pd.DataFrame, column: str, colour: str = COLOURS[0], marker: str = "o"
+) -> Any:
+    """A score by period, in its band from `ci_low` to `ci_high`."""
+    places = range(len(frame))
+    axes.fill_between(places, frame["ci_low"], frame["ci_high"], color=colour, alpha=0.15, lw=0)
+    name_ticks(axes, frame["period"])
+    return axes.plot(places, frame[column], color=colour, marker=marker, markersize=4)[0]

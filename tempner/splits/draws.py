@@ -44,11 +44,13 @@ def drawn(draw: Draw, documents: Sequence[Document], unit: Unit, seed: int) -> l
         return hashlib.blake2b(key, digest_size=8).digest()
 
     groups = sorted(by_group(documents).values(), key=place)
-    missing, held = HELD_OUT_SHARE * size_of(documents, unit), 0
-    while missing > 0 and held < len(groups) - 1:
-        missing -= size_of(groups[held], unit)
-        held += 1
-    chosen = [d for group in (groups[:held] if draw.held_out else groups[held:]) for d in group]
+    unbiased = [group for group in groups if group[0].chosen != "doubt"]
+    missing, held = HELD_OUT_SHARE * sum(size_of(group, unit) for group in unbiased), set()
+    for group in unbiased[: len(groups) - 1]:
+        if missing > 0:
+            missing -= size_of(group, unit)
+            held.add(group[0].group)
+    chosen = [d for group in groups for d in group if (d.group in held) == draw.held_out]
     return chosen if draw.at_most is None else first(chosen, draw.at_most, unit)
 
 

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
-from tempner.core.periods import Period, period_holding
+from tempner.core.periods import Period, days_of, period_holding
 from tempner.core.settings import Settings
 from tempner.splits.leaks import without_copies, without_labels, without_shared_text
 from tempner.splits.sampling import Unit, hold_out, sample, size_of
@@ -16,8 +16,11 @@ from tempner.splits.sampling import Unit, hold_out, sample, size_of
 VALIDATION = "validation"
 TEST = "test"
 UNLABELLED = "unlabelled"
+FINAL_VALIDATION = "final-validation"
 MATRIX_VALIDATION_SHARE = 0.15
 MATRIX_HELD_OUT_SHARE = 0.15
+# What a shipped model is stopped and calibrated on: of the newest period, and at most of all.
+_FINAL_SHARE, _FINAL_SHARE_OF_ALL = 0.25, 0.07
 
 MatrixRole = Literal["train", "validation", "held-out"]
 
@@ -37,8 +40,18 @@ class SplitSettings(Settings):
 
 
 def whole_part(period: Period) -> str:
-    """All of a period's documents, before any sampling."""
+    """All of a period's documents, before any sampling, but for those chosen for doubt."""
     return f"all.{period.slug}"
+
+
+def labelled_part(period: Period) -> str:
+    """With those too: fit to train on, but not to measure on."""
+    return f"labelled.{period.slug}"
+
+
+def final_part(period: Period) -> str:
+    """What a shipped model trains on. Documents in no period go with the next, or the last."""
+    return f"final.{period.slug}"
 
 
 def train_part(period: Period) -> str:
@@ -54,13 +67,18 @@ def matrix_cell(trained_on: Period, scored_on: Period) -> str:
     return matrix_part(scored_on, "held-out") if trained_on == scored_on else whole_part(scored_on)
 
 
+def _unbiased(documents: Sequence[Document]) -> list[Document]:
+    return [document for document in documents if document.chosen != "doubt"]
+
+
 class Splitter:
     """Cuts a corpus into named parts, and counts what it leaves out."""
 
     def __init__(self, documents: Sequence[Document], settings: SplitSettings) -> None:
         self.settings = settings
         self.left_out: Counter[str] = Counter()
-        self.by_period = self._assign(documents)
+        self._documents, self._labelled = documents, self._assign(documents)
+        self.by_period = {period: _unbiased(own) for period, own in self._labelled.items()}
         used = [document for found in self.by_period.values() for document in found]
         articles = 2 * sum(d.parent is not None for d in used) > len(used)
         fitting: Unit = "tokens" if articles else "documents"
@@ -81,9 +99,10 @@ class Splitter:
         parts |= {VALIDATION: validation, TEST: test}
         for name, documents in parts.items():
             if not documents:
+                doubted = any(document.chosen == "doubt" for document in self._documents)
                 raise TempnerError(
                     f"the {name!r} set would be empty: its period has too few source documents",
-                    remedy="Widen the period.",
+                    remedy="Widen the period" + (", or label some at random." if doubted else "."),
                 )
         if unlabelled is None:
             latest = parts[train_part(self.settings.train_periods[-1])]
@@ -93,7 +112,8 @@ class Splitter:
             self.left_out["unlabelled, but sharing text with validation or test"] += len(
                 unlabelled
             ) - len(parts[UNLABELLED])
-        return parts | self._matrix_parts()
+        parts |= {labelled_part(p): self._labelled[p] for p in self.settings.train_periods}
+        return parts | self._matrix_parts() | self._final_parts()
 
     def _assign(self, documents: Sequence[Document]) -> dict[Period, list[Document]]:
         periods = self.settings.periods
@@ -125,13 +145,15 @@ class Splitter:
         else:
             others, test = [], [d for d in documents if d.split != "validation"]
         self.left_out["in the test period, outside its official splits"] += len(others)
+        biased = len(self._labelled[period]) - len(documents)
+        self.left_out["in the test period, but chosen for doubt"] += biased
         if validation:
             return validation, test
         share = self.settings.validation_share
         return hold_out(test, share, self.unit, self._seed("validation", period))
 
     def _trainable(self, period: Period) -> list[Document]:
-        documents = self.by_period[period]
+        documents = self._labelled[period]
         kept = [d for d in documents if d.split in (None, "train")]
         self.left_out["in a training period's official dev or test"] += len(documents) - len(kept)
         return kept
@@ -171,6 +193,23 @@ class Splitter:
             seed = self._seed("matrix-train", period)
             parts[matrix_part(period, "train")] = sample(pool, size, self.unit, seed)
         return parts
+
+    def _final_parts(self) -> dict[str, list[Document]]:
+        periods, newest = self.settings.periods, self.by_period[self.settings.test_period]
+        most = (
+            _FINAL_SHARE_OF_ALL * size_of(self._documents, self.unit) / size_of(newest, self.unit)
+        )
+        held, _ = hold_out(
+            newest, min(_FINAL_SHARE, most), self.unit, self._seed("final", periods[-1])
+        )
+        aside = {document.group for document in held}
+        parts: dict[str, list[Document]] = {final_part(period): [] for period in periods}
+        for document in self._documents:
+            if document.group not in aside:
+                day = days_of(document.date)[1] if document.date else periods[0].last_day
+                nearest = next((p for p in periods if day <= p.last_day), periods[-1])
+                parts[final_part(period_holding(document, periods) or nearest)].append(document)
+        return parts | {FINAL_VALIDATION: held}
 
     def _seed(self, purpose: str, period: Period) -> str:
         return f"{self.settings.split_seed}/{purpose}/{period.first_day}/{period.last_day}"

@@ -17,7 +17,7 @@ from tempner.splits.sampling import Unit, size_of
 from tempner.splits.splitter import SplitSettings, Splitter
 
 # Raise this whenever the same documents and settings would give other parts or another summary.
-SPLITS_VERSION = 2
+SPLITS_VERSION = 3
 
 Summary = dict[str, Any]
 
@@ -34,7 +34,8 @@ def summarise_part(documents: Sequence[Document], unit: Unit) -> Summary:
         "types": sorted({span.type for span in spans}),
         "unit": unit,
         "content": _digest_of(
-            (d.tokens, d.tags, groups.setdefault(d.group, len(groups))) for d in documents
+            (d.tokens, d.tags, groups.setdefault(d.group, len(groups)), *filter(None, [d.chosen]))
+            for d in documents
         ),
         "ids": _digest_of((d.id, d.group) for d in documents),
         "dates": _digest_of(d.date for d in documents),

@@ -1,6 +1,7 @@
 """The selected study's files, repeated at the top of `results/`."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from tempner.core.files import atomic_path
@@ -14,6 +15,13 @@ def copy_output(source: Path, target: Path) -> None:
             shutil.copytree(source, scratch, ignore=shutil.ignore_patterns(".snakemake*"))
         else:
             shutil.copyfile(source, scratch)
+
+
+def collect_files(files: Sequence[Path], folder: Path) -> None:
+    with atomic_path(folder) as scratch:
+        scratch.mkdir()
+        for file in files:
+            shutil.copyfile(file, scratch / file.name)
 
 
 def remove_foreign_copies(plan: Plan) -> None:

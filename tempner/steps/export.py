@@ -18,5 +18,6 @@ def export_chosen_model(output: Output) -> None:
     chosen = choose_model(results)
     log.info("chosen on validation: %s", chosen.folder)
     card = model_card(output.overview, results, chosen)
-    export_model(chosen.folder, output.files[0], {"README.md": card})
+    trained = [d for part in chosen.training for d in results.splits.for_seed(part, chosen.seed)]
+    export_model(chosen.folder, output.files[0], {"README.md": card}, trained_on=trained)
     write_stamp(output)

@@ -6,25 +6,34 @@ import platform
 import subprocess
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
 
 from tempner import __version__
+from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path, remove
 from tempner.core.manifests import read_manifest
 from tempner.model.device import choose_device, dedicate_process, describe_device
+from tempner.model.model import Model
 from tempner.model.schedule import ScheduleRunner
-from tempner.model.storage import save_model
+from tempner.model.storage import load_model, save_model
 from tempner.model.trainer import Epoch, describe_precision, epochs_since_best
 from tempner.plan.names import describe
 from tempner.predictions.views import view_file, write_view
-from tempner.steps.scoring import scores_of, write_scores
+from tempner.splits.splitter import FINAL_VALIDATION
+from tempner.splits.storage import Splits
+from tempner.steps.scoring import predicted_tags, scores_of, write_scores
 from tempner.study.jobs import ScoringJob, TrainingJob
 from tempner.study.loading import workflow_folder
 from tempner.study.phases import Train
 from tempner.taggers.ours import Tagger
+from tempner.taggers.tuning import tuned_decoding
+from tempner.text.passages import passage_of
+from tempner.upkeep.choosing import RANDOM_SHARE, Candidate, choose
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +43,8 @@ def train_run(job: TrainingJob, scoring: ScoringJob, threads: int = 1) -> None:
     dedicate_process(threads)
     started, device = time.process_time(), choose_device()
     log.info("%s with %s, seed %d, on %s", job.name, job.embedding.name, job.seed, device)
-    runner = ScheduleRunner(job, device)
+    teach = partial(_labelled_by_teachers, job, device) if job.teachers else None
+    runner = ScheduleRunner(job, device, partial(_selected, job.seed), teach)
     if describe(job.phases, runner.splits.manifest["parts"]) != job.definition["phases"]:
         raise TempnerError(
             "no longer holds the data that this run was planned for",
@@ -77,6 +87,26 @@ def train_run(job: TrainingJob, scoring: ScoringJob, threads: int = 1) -> None:
         write_scores(scoring, scratch, Tagger(model).predict, metrics)
     remove(job.checkpoints)
     log.info("finished with validation F1 %.2f", metrics["validation_f1"])
+
+
+def _selected(seed: int, model: Model, pool: Sequence[Document], tokens: int) -> list[Document]:
+    passages = list(map(passage_of, pool))
+    predictions = Tagger(model).predict(passages, candidates=True)
+    texts = [Candidate.of(p, own) for p, own in zip(passages, predictions, strict=True)]
+    picks = choose(texts, [len(document.tokens) for document in pool], tokens, RANDOM_SHARE, seed)
+    return [pool[number] for number in sorted(picks)]
+
+
+def _labelled_by_teachers(
+    job: TrainingJob, device: torch.device, documents: Sequence[Document]
+) -> list[Document]:
+    with torch.random.fork_rng(devices=[]):
+        models = [load_model(teacher, device, job.features) for teacher in job.teachers]
+    held_out = Splits(job.data).part(FINAL_VALIDATION)
+    tagger = Tagger(*models, decoding=tuned_decoding(models, held_out))
+    tags = predicted_tags(documents, tagger.predict(list(map(passage_of, documents))))
+    log.info("%d documents are model-labelled", len(documents))
+    return [replace(document, tags=own) for document, own in zip(documents, tags, strict=True)]
 
 
 def _write_history(path: Path, phases: Sequence[Sequence[Epoch]], first: int) -> None:

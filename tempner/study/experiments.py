@@ -3,7 +3,10 @@
 from tempner.study.strategies.catalogue import FURTHER_STRATEGIES
 
 PAPER_EXPERIMENTS = ("strategies", "periods", "accumulation")
-EXPERIMENTS = ("base", *PAPER_EXPERIMENTS, "matrix", "controls", *FURTHER_STRATEGIES, "backtest")
+EXPERIMENTS = (
+    *("base", *PAPER_EXPERIMENTS, "matrix", "controls", *FURTHER_STRATEGIES),
+    *("backtest", "ensemble", "labelling"),
+)
 NEED_ONE_PERIOD = ("base", "periods")
 
 
@@ -11,4 +14,7 @@ def propose_experiments(training_periods: int) -> list[str]:
     """The matrix and the backtest too, where there are periods enough to measure a slope."""
     if training_periods == 1:
         return list(NEED_ONE_PERIOD)
-    return [*PAPER_EXPERIMENTS, *(["matrix", "backtest"] if training_periods >= 3 else [])]
+    return [
+        *PAPER_EXPERIMENTS,
+        *(["matrix", "backtest", "ensemble"] if training_periods >= 3 else []),
+    ]

@@ -7,6 +7,7 @@ from typing import Any
 from tempner.study.embeddings import Embedding, Kind
 from tempner.study.phases import Phases
 from tempner.study.recipes import Network, Training
+from tempner.study.strategies.ensemble import DECODING, ENSEMBLE, MEAN, OLD_MEMORY, EnsembleSettings
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class TrainingJob:
     assets: dict[Kind, Path]
     features: Path | None
     checkpoints: Path
+    teachers: tuple[Path, ...] = ()
+    """The runs that label its unlabelled text together, in place of its own last phase."""
 
     @property
     def inputs(self) -> list[Path]:
@@ -44,4 +47,41 @@ class ScoringJob:
     """The part behind `test.conll` and the scores in `metrics.json`."""
     parts: tuple[str, ...]
     """All that the run predicts, `test` among them."""
+    features: Path | None
+
+
+@dataclass(frozen=True)
+class EnsembleJob:
+    """Finished runs, as one tagger on the periods after an origin."""
+
+    folder: Path
+    members: tuple[Path, ...]
+    settings: EnsembleSettings
+    tuned_with: tuple[Path, ...]
+    """The runs of the origin before, to which all of this origin's period is new."""
+    tuned_on: str
+    past: tuple[str, ...]
+    parts: tuple[str, ...]
+    data: Path
+    features: Path | None
+
+    @property
+    def variants(self) -> list[tuple[str, int | None]]:
+        """For the next period: with all members, and with one left out or, to decode, alone."""
+        numbers = range(len(self.members))
+        left_out = [None, *numbers] if len(numbers) > 1 else [None]
+        together = (MEAN, *((ENSEMBLE, OLD_MEMORY) if self.settings.memory else ()))
+        return [(DECODING, n) for n in numbers] + [(v, n) for v in together for n in left_out]
+
+    def predictions_file(self, key: str) -> Path:
+        return self.folder / "predictions" / f"{key}.jsonl"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One way to train the model to ship, and the runs that it takes."""
+
+    name: str
+    embedding: str
+    members: tuple[Path, ...]
     features: Path | None

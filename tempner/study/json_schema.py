@@ -41,6 +41,13 @@ class _AsUsersWrite(GenerateJsonSchema):
             }
         for name in fields.keys() & _ALSO.keys():
             fields[name] = {"anyOf": [fields[name], _ALSO[name]]}
+        if "baselines" in fields:
+            tagger = {"anyOf": [{"type": "string"}, fields["baselines"]["additionalProperties"]]}
+            fields["baselines"] = {
+                "type": ["object", "array"],
+                "additionalProperties": tagger,
+                "items": tagger,
+            }
         is_period = schema["cls"].__name__ == "Period"
         if is_period:
             fields["name"] = {"type": ["string", "integer"]}

@@ -55,6 +55,8 @@ class PhaseInputs:
     seed: int
     label: Callable[[Sequence[Document]], list[Document]]
     """Replaces tags with those of the model that the phase starts from."""
+    select: Callable[[Sequence[Document], int], list[Document]] = lambda *_: []
+    """So many tokens' worth of documents, as `tempner select` would pick them."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,8 @@ class Train:
     data: Selection
     predict_period: bool = False
     validation: Part = VALIDATION
+    afresh: bool = False
+    """Start from new weights. The phase before only chose this one's data."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from tempner.core.errors import did_you_mean
 from tempner.core.settings import Settings
@@ -16,7 +23,8 @@ from tempner.study.embeddings import Embedding
 from tempner.study.experiments import EXPERIMENTS, PAPER_EXPERIMENTS
 from tempner.study.phases import StrategySettings
 from tempner.study.recipes import Network, Recipe, Training
-from tempner.study.strategies.catalogue import STRATEGIES
+from tempner.study.strategies.catalogue import CONTROLS, STRATEGIES
+from tempner.study.strategies.ensemble import ENSEMBLE, STUDENT, EnsembleSettings
 
 MOST_SEEDS = 100
 MOST_PERIODS = 200
@@ -60,9 +68,44 @@ class BacktestSettings(Settings):
     @classmethod
     def _check_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         for name in names:
-            if name not in STRATEGIES:
-                raise ValueError(f"there is no strategy {name!r}. {did_you_mean(name, STRATEGIES)}")
+            if name not in (known := (*STRATEGIES, ENSEMBLE)):
+                raise ValueError(f"there is no strategy {name!r}. {did_you_mean(name, known)}")
         return names
+
+
+class LabellingSettings(Settings):
+    budgets: tuple[PositiveInt, ...] = Field(
+        default=(4000, 8000, 16000), min_length=1, max_length=20
+    )
+    """In tokens."""
+    known_periods: PositiveInt | None = None
+    """How many training periods keep their labels. By default the first quarter."""
+
+
+class ShipSettings(Settings):
+    recipe: str | None = None
+    """A strategy, `ensemble` or `student`. By default, the one that did best on held-out data."""
+    embedding: str | None = None
+
+    @field_validator("recipe")
+    @classmethod
+    def _check_name(cls, name: str | None) -> str | None:
+        known = (*(own for own in STRATEGIES if own not in CONTROLS), ENSEMBLE, STUDENT)
+        if name is not None and name not in known:
+            raise ValueError(f"there is no recipe {name!r}. {did_you_mean(name, known)}")
+        return name
+
+
+class Baseline(Settings):
+    """A tagger to beat, such as the one in production."""
+
+    tagger: str = Field(min_length=1)
+    map: dict[str, str] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_tagger_alone(cls, value: object) -> object:
+        return {"tagger": value} if isinstance(value, str) else value
 
 
 class Study(SplitSettings):
@@ -80,6 +123,18 @@ class Study(SplitSettings):
     backtest: BacktestSettings = BacktestSettings()
     tolerate: PositiveFloat = 2.0
     """The F1 that a model may lose to a fresh one before it is due for retraining."""
+    ensemble: EnsembleSettings = EnsembleSettings()
+    labelling: LabellingSettings = LabellingSettings()
+    ship: ShipSettings = ShipSettings()
+    baselines: dict[str, Baseline] = Field(default_factory=dict)
+    """Other taggers, by name, that the exported model is compared with."""
+
+    @field_validator("baselines", mode="before")
+    @classmethod
+    def _accept_a_list_of_taggers(cls, value: object) -> object:
+        if not isinstance(value, list):
+            return value
+        return {str(own.get("tagger") if isinstance(own, dict) else own): own for own in value}
 
     @field_validator("description", mode="before")
     @classmethod
@@ -123,6 +178,10 @@ class Study(SplitSettings):
         for what, values in lists.items():
             if repeated := [value for value in values if values.count(value) > 1]:
                 raise ValueError(f"{what} must differ, and {repeated[0]!r} stands twice")
+        if self.ship.embedding not in (None, *self.embedding_names):
+            raise ValueError(f"ship.embedding {self.ship.embedding!r} is none of the study's")
+        if self.ship.recipe in (STUDENT, "self_labelling") and not self.corpus.unlabelled:
+            raise ValueError(f"the recipe {self.ship.recipe} needs `corpus.unlabelled`")
         chosen = self.experiments
         for names in chosen.values() if isinstance(chosen, dict) else [chosen]:
             if not names:

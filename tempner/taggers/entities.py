@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from tempner.predictions.shape import Prediction
 from tempner.text.passages import Passage, passage_from_tokens
@@ -22,6 +23,8 @@ class Entity:
     confidence: float | None
     """From tempner's own model, the CRF's probability of exactly this span and type. It is not
     calibrated. None from another tagger that gives no scores."""
+    probability = cast("float | None", None)
+    """From a shipped model, the calibrated chance that it is right."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,25 @@ class TokenEntity(Entity):
     token_start: int
     token_end: int
     """The entity is `tokens[token_start:token_end]`."""
+
+
+@dataclass(frozen=True)
+class CalibratedEntity(Entity):
+    probability: float
+
+
+@dataclass(frozen=True)
+class CalibratedTokenEntity(TokenEntity):
+    probability: float
+
+
+def with_probability(entity: Entity, probability: float) -> Entity:
+    kind = CalibratedTokenEntity if isinstance(entity, TokenEntity) else CalibratedEntity
+    return kind(**vars(entity), probability=probability)
+
+
+def as_json(entity: Entity) -> dict[str, object]:
+    return {k: round(v, 4) if isinstance(v, float) else v for k, v in vars(entity).items()}
 
 
 def passages_from(contents: Iterable[Content]) -> list[Passage]:

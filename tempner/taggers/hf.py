@@ -36,6 +36,7 @@ from tempner.embeddings.windows import (
 )
 from tempner.model.device import choose_device
 from tempner.predictions.shape import Prediction, ScoredSpan
+from tempner.taggers.protocol import SpanTagger
 from tempner.text.passages import Passage
 from tempner.text.tokenising import tokenise, whole_characters
 
@@ -59,7 +60,7 @@ class _Words(NamedTuple):
     places: list[tuple[int, int]]
 
 
-class HfTagger:
+class HfTagger(SpanTagger):
     def __init__(self, name: str, device: str | None = None) -> None:
         """`name` is a model on the hub, or a folder."""
         import transformers

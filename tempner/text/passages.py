@@ -1,7 +1,7 @@
 """What a tagger is given to read: a text, and its tokens where those are already settled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from tempner.core.document import Document
@@ -13,6 +13,8 @@ class Passage:
     text: str
     tokens: tuple[Token, ...] | None = None
     """Without them, the tagger cuts the text itself."""
+    id: str | None = field(default=None, compare=False)
+    """Its document's, by which predictions made elsewhere are found."""
 
 
 def passage_from_tokens(tokens: Sequence[str]) -> Passage:

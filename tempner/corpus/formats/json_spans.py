@@ -7,7 +7,7 @@ from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, TextSpan
 
-_KEYS = (
+SPAN_KEYS = (
     ("start", "start_offset", "start_char", "begin"),
     ("end", "end_offset", "end_char"),
     ("label", "labels", "type", "tag", "entity_group", "entity"),
@@ -18,7 +18,7 @@ def text_span(given: Any, labels: LabelMap) -> TextSpan:
     parts, surface = given, None
     if isinstance(given, dict):
         named = {plain_name(key): value for key, value in given.items()}
-        parts = [next((named[key] for key in keys if key in named), None) for keys in _KEYS]
+        parts = [next((named[key] for key in keys if key in named), None) for keys in SPAN_KEYS]
         surface = named.get("text")
     if not isinstance(parts, list) or len(parts) != 3 or None in parts:
         raise InvalidDocument(f"the span {quoted(given)} is not a start, an end and a type")

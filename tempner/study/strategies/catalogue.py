@@ -51,6 +51,11 @@ STRATEGY_TEXTS = {
     "half_life": ("Half-life weights", "pools all periods, with weights that halve with age"),
     "weight_averaging": ("Weight averaging", "averages the base and the fine-tuned model"),
     "name_swap": ("Name swapping", "swaps recent names into older sentences"),
+    "ensemble": (
+        "Ensemble",
+        "takes the mean of the span probabilities of base's seeds, with a memory of earlier text",
+    ),
+    "student": ("Student", "also trains one model on newer text that the ensemble labelled"),
     "self_labelling": (
         "Self-labelling",
         "adds newer, model-labelled text; where a study has no unlabelled text, that is the "

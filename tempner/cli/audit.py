@@ -1,0 +1,53 @@
+"""`tempner audit`: is my tagger getting worse?"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tempner.cli import tagger_options as shared
+from tempner.cli.reading_options import Paths, with_read_options
+from tempner.cli.score import AsJson
+
+if TYPE_CHECKING:
+    from tempner.corpus.options import ReadOptions
+
+_SHOWN = ("period", "documents", "entities", "precision", "recall", "f1", "ci_low", "ci_high")
+
+
+@with_read_options
+def audit(
+    tagger: shared.TaggerName,
+    paths: Paths,
+    against: Annotated[str | None, typer.Option(help="Another tagger to compare with.")] = None,
+    tolerate: Annotated[
+        float | None, typer.Option(min=0, help="Say when this much F1 could be lost.")
+    ] = None,
+    types: shared.TypeMap = None,
+    by: shared.Unit = None,
+    output: shared.Folder = None,
+    as_json: AsJson = False,
+    device: shared.Device = None,
+    timeout: shared.Timeout = shared.TIMEOUT,
+    cache: shared.Cache = True,
+    *,
+    options: "ReadOptions",
+) -> None:
+    """Score any tagger on dated labels, period by period."""
+    from tempner.report.audit_page import audit_leaflet
+    from tempner.upkeep import auditing
+    from tempner.upkeep.sources import Tagging
+
+    shared.check_folder(output)
+    with shared.progress_bars() as progress:
+        found = auditing.audit(
+            tagger,
+            paths,
+            by=by,
+            map=shared.pairs_in(types),
+            against=against,
+            tolerate=tolerate,
+            options=options,
+            tagging=Tagging(device, timeout, cache, progress),
+        )
+    summary = {name: value for name, value in vars(found).items() if value is not None}
+    shared.present(audit_leaflet(found), _SHOWN, output, summary if as_json else None)

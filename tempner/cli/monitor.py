@@ -1,0 +1,63 @@
+"""`tempner monitor`: how good is my tagger today?"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tempner.cli import tagger_options as shared
+from tempner.cli.reading_options import with_read_options
+from tempner.cli.score import AsJson
+
+if TYPE_CHECKING:
+    from tempner.corpus.options import ReadOptions
+
+ALARM_STATUS = 3
+_SHOWN = ("period", "documents", "estimated_f1", "ci_low", "ci_high", "new_names_share", "alarm")
+
+
+@with_read_options
+def monitor(
+    tagger: shared.TaggerName,
+    stream: shared.StreamPaths,
+    reference: Annotated[
+        list[Path] | None,
+        typer.Option(help="Labelled text that it has not trained on. A shipped model needs none."),
+    ] = None,
+    labels: Annotated[
+        list[Path] | None, typer.Option(help="Labels for a random sample of the stream.")
+    ] = None,
+    tolerate: Annotated[float, typer.Option(min=0, help="The F1 that it may lose.")] = 2.0,
+    shadow: shared.Shadow = None,
+    types: shared.TypeMap = None,
+    by: shared.Unit = None,
+    output: shared.Folder = None,
+    as_json: AsJson = False,
+    device: shared.Device = None,
+    timeout: shared.Timeout = shared.TIMEOUT,
+    cache: shared.Cache = True,
+    *,
+    options: "ReadOptions",
+) -> None:
+    """Estimate any tagger's F1 on dated text without labels. Exits with 3 on an alarm."""
+    from tempner.report.monitor_page import monitor_leaflet
+    from tempner.upkeep import monitoring
+    from tempner.upkeep.sources import Tagging
+
+    shared.check_folder(output)
+    with shared.progress_bars() as progress:
+        found = monitoring.monitor(
+            tagger,
+            stream,
+            reference=reference or None,
+            labels=labels or None,
+            shadow=shadow,
+            by=by,
+            map=shared.pairs_in(types),
+            tolerate=tolerate,
+            options=options,
+            tagging=Tagging(device, timeout, cache, progress),
+        )
+    shared.present(monitor_leaflet(found), _SHOWN, output, vars(found) if as_json else None)
+    if found.alarm:
+        raise typer.Exit(ALARM_STATUS)

@@ -1,0 +1,71 @@
+"""`tempner select`: what should I label?"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from tempner.cli import tagger_options as shared
+from tempner.cli.reading_options import with_read_options
+from tempner.core.errors import TempnerError, printable
+
+if TYPE_CHECKING:
+    from tempner.corpus.options import ReadOptions
+
+
+@with_read_options
+def select(
+    tagger: shared.TaggerName,
+    stream: shared.StreamPaths,
+    budget: Annotated[int, typer.Option(min=1, help="How much to pick.")],
+    to: Annotated[Literal["label-studio", "doccano", "prodigy"], typer.Option(help="The tool.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Its import file.")],
+    unit: Annotated[
+        Literal["documents", "tokens"], typer.Option(help="What the budget counts.")
+    ] = "documents",
+    random_share: Annotated[
+        float, typer.Option(min=0, max=1, help="Drawn at random, and so fit to measure on.")
+    ] = 0.2,
+    exclude: Annotated[
+        list[Path] | None, typer.Option(help="Text that is labelled or handed out already.")
+    ] = None,
+    shadow: shared.Shadow = None,
+    types: shared.TypeMap = None,
+    seed: Annotated[int, typer.Option(help="For the random share.")] = 0,
+    device: shared.Device = None,
+    timeout: shared.Timeout = shared.TIMEOUT,
+    cache: shared.Cache = True,
+    *,
+    options: "ReadOptions",
+) -> None:
+    """Pick the texts whose labels would help most, as tasks for an annotation tool."""
+    from tempner.hosts.tasks import write_tasks
+    from tempner.upkeep import selecting
+    from tempner.upkeep.sources import Tagging
+
+    if output.is_dir() or output.resolve() in (p.resolve() for p in (*stream, *(exclude or ()))):
+        raise TempnerError("is a folder or an input", where=output, remedy="Name a new file.")
+    with shared.progress_bars() as progress:
+        found = selecting.select(
+            tagger,
+            stream,
+            budget=budget,
+            unit=unit,
+            random_share=random_share,
+            exclude=exclude,
+            shadow=shadow,
+            map=shared.pairs_in(types),
+            seed=seed,
+            options=options,
+            tagging=Tagging(device, timeout, cache, progress),
+        )
+    files, tasks = write_tasks(found, to, output), found.tasks
+    for note in found.notes:
+        typer.echo(printable(f"note: {note}"), err=True)
+    drawn = sum(task.chosen == "random" for task in tasks)
+    print(
+        f"Picked {len(tasks):,} texts with {sum(task.tokens for task in tasks):,} tokens: "
+        f"{len(tasks) - drawn:,} for doubt and {drawn:,} at random. Their entities are "
+        "model-labelled, and count only once someone has reviewed them."
+    )
+    print(printable(f"Wrote {' and '.join(map(str, files))}."))

@@ -1,0 +1,75 @@
+"""The model to ship: the best recipe, refitted on all labels, calibrated and self-contained."""
+
+from tempner.analysis.recipes import choose_recipe
+from tempner.analysis.results import Results
+from tempner.analysis.significance import shown
+from tempner.core.files import atomic_path, write_json, write_text
+from tempner.plan.freshness import write_stamp
+from tempner.plan.outputs import Output
+from tempner.report.leaflet import plain_json
+from tempner.report.model_card import final_card
+from tempner.splits.splitter import FINAL_VALIDATION, final_part
+from tempner.study.strategies.ensemble import ENSEMBLE
+from tempner.text.whole import whole_texts
+
+FORMAT_VERSION = 1
+
+
+def write_recipe(output: Output) -> None:
+    names = {recipe.name for recipe in output.recipes}
+    choice = choose_recipe(Results.of(output.sources), names.pop() if len(names) == 1 else None)
+    write_json(output.files[0], {"recipe": choice.recipe, "embedding": choice.embedding})
+    write_stamp(output)
+
+
+def ship_model(output: Output, threads: int = 1) -> None:
+    # Choosing the recipe does not wait for torch.
+    from tempner.model.device import choose_device, dedicate_process
+    from tempner.model.storage import load_model
+    from tempner.taggers.decoding import Decoding
+    from tempner.taggers.export import export_members
+    from tempner.taggers.folders import write_calibration
+    from tempner.taggers.ours import Tagger
+    from tempner.taggers.tuning import tuned_decoding
+    from tempner.upkeep.calibrating import calibrate, labelled_names
+
+    dedicate_process(threads)
+    assert output.overview
+    results, study = Results.of(output.sources), output.overview.study
+    choice = choose_recipe(results, study.ship.recipe)
+    [recipe] = (
+        r for r in output.recipes if (r.name, r.embedding) == (choice.recipe, choice.embedding)
+    )
+    models = [load_model(member, choose_device(), recipe.features) for member in recipe.members]
+    held_out = results.splits.part(FINAL_VALIDATION)
+    trained = [d for period in study.periods for d in results.splits.part(final_part(period))]
+
+    decoding = None
+    if recipe.name == ENSEMBLE:
+        decoding = tuned_decoding(models, held_out) if study.ensemble.decoding else Decoding()
+    tagger, texts = Tagger(*models, decoding=decoding), whole_texts(held_out)
+    names = labelled_names(text.document for text in whole_texts(trained))
+    predictions = tagger.predict([text.passage for text in texts], candidates=True)
+    calibration = calibrate([text.document for text in texts], predictions, names)
+
+    low, high = shown(choice.expected)
+    about = {
+        "format_version": FORMAT_VERSION,
+        "recipe": recipe.name,
+        "embedding": recipe.embedding,
+        "models": len(models),
+        "types": tagger.types,
+        "train_documents": len(trained),
+        "held_out_documents": len(held_out),
+        "trained_until": max((d.date for d in trained if d.date), default=None),
+        "expected_f1": round(choice.expected.value, 2),
+        "expected_f1_low": round(max(low, 0), 2),
+        "expected_f1_high": round(min(high, 100), 2),
+        "expected_from": "backtest" if choice.backtested else "test period",
+    }
+    with atomic_path(output.files[0]) as scratch:
+        export_members(recipe.members, decoding, scratch)
+        write_calibration(scratch, calibration)
+        write_json(scratch / "about.json", plain_json(about))
+        write_text(scratch / "README.md", final_card(output.overview, choice, about))
+    write_stamp(output)

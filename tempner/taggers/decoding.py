@@ -1,0 +1,37 @@
+"""Entities from span probabilities: of one model, or the mean of several."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import Field
+
+from tempner.core.settings import Settings
+from tempner.core.tags import Span
+
+Chances = Mapping[Span, float]
+"""The probability of each plausible span of one sentence."""
+
+
+class Decoding(Settings):
+    threshold: float = Field(default=0.5, gt=0, lt=1)
+    memory_weight: float = Field(default=0.5, ge=0, le=1)
+    """How far a memory, if there is one, may move a probability towards its own."""
+
+
+def mean_chances(members: Sequence[Chances]) -> Chances:
+    if len(members) == 1:
+        return members[0]
+    mean: dict[Span, float] = {}
+    for member in members:
+        for span, chance in member.items():
+            mean[span] = mean.get(span, 0) + chance / len(members)
+    return mean
+
+
+def best_first(chances: Chances, threshold: float) -> list[Span]:
+    """The likeliest spans that do not overlap. A higher threshold only drops some of them."""
+    taken: list[Span] = []
+    above = (span for span, chance in chances.items() if chance > threshold)
+    for span in sorted(above, key=lambda span: (-chances[span], span)):
+        if all(span.end <= other.start or other.end <= span.start for other in taken):
+            taken.append(span)
+    return sorted(taken)

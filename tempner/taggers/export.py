@@ -1,0 +1,41 @@
+"""A model or an ensemble, copied into one folder that can be moved anywhere."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from tempner.core.files import atomic_path
+from tempner.model.export import export_model
+from tempner.taggers.decoding import Decoding
+from tempner.taggers.folders import (
+    read_calibration,
+    read_ensemble,
+    write_calibration,
+    write_ensemble,
+)
+
+_DESCRIPTIONS = ("README.md", "about.json")
+
+
+def export_members(members: Sequence[Path], decoding: Decoding | None, target: Path) -> None:
+    """An ensemble's members share the first one's vectors and pretrained models."""
+    if decoding is None:
+        export_model(members[0], target)
+        return
+    copies = [target / f"member{number}" for number in range(1, len(members) + 1)]
+    for member, copy in zip(members, copies, strict=True):
+        export_model(member, copy, beside=None if copy == copies[0] else copies[0])
+    write_ensemble(target, copies, decoding)
+
+
+def export_tagger(folder: Path, target: Path) -> list[Path]:
+    """Returns the files that it left out for being links, which could bring in any other file."""
+    links = [folder / name for name in _DESCRIPTIONS if (folder / name).is_symlink()]
+    with atomic_path(target) as scratch:
+        export_members(*read_ensemble(folder), scratch)
+        if calibration := read_calibration(folder):
+            write_calibration(scratch, calibration)
+        for name in _DESCRIPTIONS:
+            if (folder / name).is_file() and folder / name not in links:
+                shutil.copyfile(folder / name, scratch / name)
+    return links

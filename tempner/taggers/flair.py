@@ -1,0 +1,62 @@
+"""A Flair sequence tagger. Its file is a pickle, so name only one that you trust."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+
+from tempner.core.errors import TempnerError
+from tempner.core.files import digest
+from tempner.embeddings.flair_models import use_device
+from tempner.embeddings.hub import loading
+from tempner.model.device import choose_device
+from tempner.predictions.shape import Prediction, ScoredSpan
+from tempner.taggers.protocol import SpanTagger
+from tempner.taggers.windows import in_windows
+from tempner.text.passages import Passage
+
+_CHARACTERS_AT_ONCE = 1500
+
+
+class FlairTagger(SpanTagger):
+    def __init__(self, name: str, device: str | None = None) -> None:
+        import flair
+        from flair.models import SequenceTagger
+
+        logging.getLogger("flair").setLevel(logging.ERROR)  # It logs to standard output.
+        self._device = choose_device(device)
+        use_device(self._device)
+        with loading(f"the Flair model {name}", "Check its name, or give its file."):
+            self._model = SequenceTagger.load(name)
+        if not self._model.predict_spans:
+            raise TempnerError(f"the Flair model {name} labels words, and finds no entities")
+        weights = hashlib.sha256()
+        for tensor in self._model.state_dict().values():
+            weights.update(tensor.cpu().contiguous().numpy())
+        self._fingerprint = digest([flair.__version__, weights.hexdigest(), self.types])
+
+    @property
+    def types(self) -> list[str]:
+        return sorted({t[2:] for t in self._model.label_dictionary.get_items() if t[1:2] == "-"})
+
+    @property
+    def fingerprint(self) -> str:
+        return self._fingerprint
+
+    def predict(self, passages: Sequence[Passage]) -> list[Prediction]:
+        return in_windows(self._spans, passages, _CHARACTERS_AT_ONCE)
+
+    def _spans(self, texts: list[str]) -> list[list[ScoredSpan]]:
+        from flair.data import Sentence
+
+        use_device(self._device)
+        # Flair deletes these, which would shift every offset after them.
+        blanked = dict.fromkeys(map(ord, "\u200b\u200c\ufe0f\ufeff"), " ")
+        sentences = [Sentence(text.translate(blanked)) for text in texts]
+        self._model.predict(sentences, label_name="found")
+        return [
+            [
+                ScoredSpan(span.start_position, span.end_position, span.tag, span.score)
+                for span in sentence.get_spans("found")
+            ]
+            for sentence in sentences
+        ]

@@ -1,0 +1,61 @@
+"""What a tagger's folder holds beside models: an ensemble's members, and a calibration."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from tempner.core.errors import shorten
+from tempner.core.files import damaged, read_json, write_json
+from tempner.core.settings import Settings
+from tempner.taggers.calibration import CALIBRATION, Calibration
+from tempner.taggers.decoding import Decoding
+
+ENSEMBLE = "ensemble.json"
+FORMAT_VERSION = 1
+_MOST_MEMBERS = 100
+
+Stored = TypeVar("Stored", bound=Settings)
+
+
+class _Ensemble(Settings):
+    members: tuple[str, ...]
+    decoding: Decoding
+
+
+def write_ensemble(folder: Path, members: Sequence[Path], decoding: Decoding) -> None:
+    paths = tuple(Path(os.path.relpath(member, folder)).as_posix() for member in members)
+    _write(folder / ENSEMBLE, _Ensemble(members=paths, decoding=decoding))
+
+
+def read_ensemble(folder: Path) -> tuple[list[Path], Decoding | None]:
+    """A single model is its own only member, and decodes by Viterbi."""
+    if not (stored := _read(folder / ENSEMBLE, _Ensemble)):
+        return [folder], None
+    if not 0 < len(stored.members) <= _MOST_MEMBERS or not "".join(stored.members).isprintable():
+        raise damaged(folder / ENSEMBLE, f"it needs 1 to {_MOST_MEMBERS} members")
+    return [folder / member for member in stored.members], stored.decoding
+
+
+def write_calibration(folder: Path, calibration: Calibration) -> None:
+    _write(folder / CALIBRATION, calibration)
+
+
+def read_calibration(folder: Path) -> Calibration | None:
+    return _read(folder / CALIBRATION, Calibration)
+
+
+def _write(path: Path, content: Settings) -> None:
+    write_json(path, {"format_version": FORMAT_VERSION, **content.model_dump(mode="json")})
+
+
+def _read(path: Path, kind: type[Stored]) -> Stored | None:
+    if not path.is_file():
+        return None
+    stored = read_json(path, newest_format=FORMAT_VERSION)
+    try:
+        return kind.model_validate({k: v for k, v in stored.items() if k != "format_version"})
+    except ValidationError as error:
+        raise damaged(path, shorten(" ".join(str(error).split()))) from error

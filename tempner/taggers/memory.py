@@ -1,0 +1,102 @@
+"""What a tagger made of each string in earlier text. It never looks ahead."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tempner.core.files import damaged, read_json, write_json
+from tempner.core.tags import Span
+from tempner.taggers.decoding import Chances
+
+FORMAT_VERSION = 1
+LONGEST_NAME = 5
+MOST_STRINGS = 200_000
+_WORTH_REMEMBERING = 0.05
+_PLAUSIBLE = 0.01
+
+Hints = dict[Span, tuple[float, float]]
+"""For a span: its string's mean probability so far, and the trust in that, from 0 to 1."""
+
+
+@dataclass(slots=True)
+class _Sightings:
+    count: int = 0
+    sums: dict[str, float] = field(default_factory=dict)
+
+
+class Memory:
+    """Beyond `size` strings, those that were not seen for longest are forgotten."""
+
+    def __init__(self, size: int = MOST_STRINGS) -> None:
+        self._size = size
+        self._strings: OrderedDict[str, _Sightings] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._strings)
+
+    def hints(self, tokens: Sequence[str], chances: Chances) -> Hints:
+        hints: Hints = {}
+        for start, end, seen in self._known(tokens):
+            own = (span.type for span in chances if span[:2] == (start, end))
+            for kind in {*seen.sums, *own}:
+                mean = seen.sums.get(kind, 0) / seen.count
+                hints[Span(start, end, kind)] = mean, seen.count / (seen.count + 1)
+        return hints
+
+    def observe(self, tokens: Sequence[str], chances: Chances, times: int = 1) -> None:
+        """With `times` at -1, take an observation back."""
+        for span, chance in chances.items():
+            if chance > _WORTH_REMEMBERING and span.end - span.start <= LONGEST_NAME:
+                self._strings.setdefault(_string(tokens[span.start : span.end]), _Sightings())
+        for start, end, string in _strings_in(tokens):
+            if seen := self._strings.get(string):
+                seen.count += times
+                self._strings.move_to_end(string)
+                for span, chance in chances.items():
+                    if span.start == start and span.end == end:
+                        seen.sums[span.type] = seen.sums.get(span.type, 0) + times * chance
+                if seen.count <= 0:
+                    del self._strings[string]
+        while len(self._strings) > self._size:
+            self._strings.popitem(last=False)
+
+    def save(self, path: Path) -> None:
+        rows = {string: [seen.count, seen.sums] for string, seen in self._strings.items()}
+        write_json(path, {"format_version": FORMAT_VERSION, "strings": rows})
+
+    @classmethod
+    def load(cls, path: Path) -> "Memory":
+        """An empty one if there is no such file yet."""
+        memory = cls()
+        if path.exists():
+            stored = read_json(path, newest_format=FORMAT_VERSION)
+            try:
+                for string, (count, sums) in stored["strings"].items():
+                    own = {kind: float(total) for kind, total in sums.items()}
+                    memory._strings[string] = _Sightings(max(int(count), 1), own)
+            except (KeyError, ValueError, TypeError, AttributeError) as error:
+                raise damaged(path, "it is no tagger's memory") from error
+        return memory
+
+    def _known(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, _Sightings]]:
+        found = ((a, b, self._strings.get(string)) for a, b, string in _strings_in(tokens))
+        return ((start, end, seen) for start, end, seen in found if seen)
+
+
+def recalled(chances: Chances, hints: Hints, weight: float) -> Chances:
+    moved = dict(chances)
+    for span, (mean, trust) in hints.items():
+        own = chances.get(span, 0)
+        moved[span] = own + weight * trust * (mean - own)
+    return {span: chance for span, chance in moved.items() if chance > _PLAUSIBLE}
+
+
+def _string(tokens: Sequence[str]) -> str:
+    return " ".join(tokens).lower()
+
+
+def _strings_in(tokens: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    for start in range(len(tokens)):
+        for end in range(start + 1, min(start + LONGEST_NAME, len(tokens)) + 1):
+            yield start, end, _string(tokens[start:end])

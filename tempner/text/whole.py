@@ -1,0 +1,53 @@
+"""Documents as a tagger in use would meet them: whole, and as running text."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+from tempner.core.document import Document
+from tempner.text.joining import join_naturally
+from tempner.text.passages import Passage
+
+
+class Labelled(NamedTuple):
+    document: Document
+    """With a text, in which its tokens are placed."""
+    passage: Passage
+    """What the tagger is given: the raw text, or else the tokens joined."""
+
+
+def whole_texts(documents: Iterable[Document]) -> list[Labelled]:
+    """The sentences that were cut from one raw text are put together again."""
+    found = []
+    for _, own in groupby(documents, lambda d: (d.group, d.origin or d.id) if d.text else d.id):
+        first, *others = own
+        if first.text is None:
+            passage = replace(join_naturally(first.tokens), id=first.id)
+            _, starts, ends = zip(*passage.tokens or (), strict=True)
+            document = replace(first, text=passage.text, starts=starts, ends=ends)
+        else:
+            document = _joined([first, *others]) if others else first
+            passage = Passage(document.whole_text, id=document.id)
+        found.append(Labelled(document, passage))
+    return found
+
+
+def _joined(sentences: list[Document]) -> Document:
+    shifts = accumulate((len(d.whole_text) for d in sentences), initial=0)
+    placed = list(zip(sentences, shifts, strict=False))
+    return replace(
+        sentences[0],
+        id=sentences[0].id.rpartition("#")[0],
+        tokens=tuple(token for d in sentences for token in d.tokens),
+        tags=tuple(tag for d in sentences for tag in d.tags),
+        text="".join(d.whole_text for d in sentences),
+        starts=tuple(start + shift for d, shift in placed for start in d.starts),
+        ends=tuple(end + shift for d, shift in placed for end in d.ends),
+    )
+
+
+def wording_checksum(document: Document) -> str:
+    """Tells whether a model has trained on a text, without keeping the text."""
+    return f"{zlib.crc32(''.join(document.tokens).casefold().encode(errors='replace')):08x}"

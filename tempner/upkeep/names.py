@@ -1,0 +1,88 @@
+"""The names in a stream's latest period that are new and rising, or doubtful."""
+
+import heapq
+from collections import Counter
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tempner.taggers.calibration import Judged, name_key
+
+_SHOWN = 25
+_MOST_KEPT = 100_000
+"""Past that many names the rarer half is forgotten, which bounds the memory."""
+_CONTEXT = 50
+_PLAUSIBLE = 0.2
+
+
+@dataclass(slots=True)
+class _Name:
+    name: str
+    type: str
+    context: str
+    mentions: int = 0
+    found: int = 0
+    probability: float = 0
+    doubt: float = 0
+
+
+class NameWatch:
+    def __init__(self, known: Set[str]) -> None:
+        self._known = known
+        self._latest: dict[str, _Name] = {}
+        self._earlier: Counter[str] = Counter()
+
+    def observe(self, text: str, judged: Sequence[Judged], *, latest: bool) -> int:
+        """Returns how many of the text's entities have new names."""
+        new, counted = 0, set()
+        for (start, end, kind, _), chosen, probability in judged:
+            if not chosen and (probability < _PLAUSIBLE or (start, end) in counted):
+                continue
+            counted.add((start, end))
+            key = name_key(text[start:end])
+            new += (is_new := chosen and key not in self._known)
+            if latest:
+                if key not in self._latest:
+                    self._latest[key] = _Name(text[start:end], kind, _in_context(text, start, end))
+                own = self._latest[key]
+                own.mentions, own.found = own.mentions + 1, own.found + is_new
+                own.probability += probability
+                own.doubt += probability * (1 - probability)
+            elif is_new:
+                self._earlier[key] += 1
+        self._forget()
+        return new
+
+    def rising(self, earlier_to_latest: float) -> pd.DataFrame:
+        """By how far mentions exceed what the earlier periods, so many times as large, suggest."""
+
+        def excess(key: str) -> float:
+            return self._latest[key].found - self._earlier[key] / max(earlier_to_latest, 1e-9)
+
+        keys = (key for key, own in self._latest.items() if own.found > 1 and excess(key) > 1)
+        rows = (
+            ((own := self._latest[key]).name, own.type, own.found, self._earlier[key], own.context)
+            for key in heapq.nlargest(_SHOWN, keys, excess)
+        )
+        return pd.DataFrame(rows, columns=["name", "type", "mentions", "earlier", "context"])
+
+    def doubtful(self) -> pd.DataFrame:
+        rows = (
+            (own.name, own.type, own.mentions, own.probability / own.mentions, own.context)
+            for own in heapq.nlargest(_SHOWN, self._latest.values(), lambda own: own.doubt)
+        )
+        return pd.DataFrame(rows, columns=["name", "type", "mentions", "probability", "context"])
+
+    def _forget(self) -> None:
+        if len(self._earlier) > _MOST_KEPT:
+            self._earlier = Counter(dict(self._earlier.most_common(_MOST_KEPT // 2)))
+        if len(self._latest) > _MOST_KEPT:
+            items = self._latest.items()
+            self._latest = dict(heapq.nlargest(_MOST_KEPT // 2, items, lambda i: i[1].mentions))
+
+
+def _in_context(text: str, start: int, end: int) -> str:
+    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+    cuts = "…" * (start > _CONTEXT), "…" * (end + _CONTEXT < len(text))
+    return " ".join(f"{cuts[0]}{before}[{text[start:end]}]{after}{cuts[1]}".split())

@@ -1,0 +1,143 @@
+"""From a tagger and labelled reference text to an estimator of its F1 on other text."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+
+from tempner.core.errors import TempnerError
+from tempner.corpus.reading import Corpus
+from tempner.predictions.shape import Prediction
+from tempner.taggers.calibration import Calibration, Judged, Reference, name_key
+from tempner.taggers.naming import TaggerLike, name_of
+from tempner.text.passages import Passage
+from tempner.text.whole import Labelled, whole_texts, wording_checksum
+from tempner.upkeep.calibrating import calibrate, labelled_names
+from tempner.upkeep.estimates import FEWEST_DOCUMENTS
+from tempner.upkeep.judging import FOLDS, Judge, Shadows, as_ours, fold_of, load_shadow
+from tempner.upkeep.sources import Tagging, only_types, types_in, types_of, with_types
+from tempner.upkeep.types import shared_types
+
+_TOO_GOOD = 97
+
+
+@dataclass(frozen=True)
+class Estimator:
+    judge: Judge
+    types: Collection[str]
+    calibration: Calibration
+    known_by_fold: Sequence[Set[str]]
+    names: Set[str]
+    """All that are not new: the reference's, and those of training if they are known."""
+    trained_on: Set[str]
+
+    @property
+    def reference(self) -> Reference:
+        assert self.calibration.reference
+        return self.calibration.reference
+
+    def predict(self, passages: Iterable[Passage], total: int) -> Iterator[Prediction]:
+        return (only_types(own, self.types) for own in self.judge.predict(passages, total))
+
+    def judged(self, text: str, prediction: Prediction) -> list[Judged]:
+        return self.calibration.judge(text, prediction, self.known_by_fold[fold_of(text)])
+
+
+def fit_estimator(
+    tagger: TaggerLike,
+    reference: Corpus | None,
+    shadow: TaggerLike | None,
+    mapping: Mapping[str, str],
+    twitter: bool,
+    tagging: Tagging,
+    notes: list[str],
+) -> Estimator:
+    name, loaded = name_of(tagger), tagging.load(tagger)
+    ours, named = as_ours(loaded), load_shadow(shadow, tagging) if shadow else None
+    stored = ours.calibration if ours else None
+    trained_on = {own for model in (ours, named) if model for own in model.trained_on}
+    judge = Judge(name, loaded, named and Shadows([named]), mapping, tagging)
+    if reference is None:
+        if not (ours and stored and stored.reference) or named or mapping:
+            raise TempnerError(
+                "needs labelled text that it has not trained on, to calibrate its estimate",
+                where=name,
+                remedy="Pass --reference. Only a shipped model with no --map or --shadow needs none.",
+            )
+        return Estimator(
+            judge, ours.types, stored, [stored.known] * FOLDS, stored.known, trained_on
+        )
+
+    texts = held_out_sample(reference, trained_on, "reference", notes)
+    if (count := len({text.document.group for text in texts})) < FEWEST_DOCUMENTS:
+        raise TempnerError(
+            f"the reference has {count} usable documents, and needs {FEWEST_DOCUMENTS}",
+            remedy=" ".join(
+                [*notes[-1:], "Give a few hundred that the tagger has not trained on."]
+            ),
+        )
+    gold, passages = types_in(t.document for t in texts), [text.passage for text in texts]
+    known_types = loaded.types or types_of(loaded, tagging.predict(loaded, passages, name))
+    types, remarks = shared_types(name, known_types, mapping, gold)
+    notes += remarks
+    if named:
+        shared_types(name_of(shadow or ""), named.types, mapping, types)
+    documents, folds = (
+        [with_types(t.document, types) for t in texts],
+        [fold_of(p.text) for p in passages],
+    )
+    others = [
+        [d for d, f in zip(documents, folds, strict=True) if f != fold] for fold in range(FOLDS)
+    ]
+    if not (ours or named):
+        from tempner.upkeep.shadows import trained_shadow
+
+        notes.append(
+            f"{name} gives no span probabilities, so models trained on the reference judge it."
+        )
+        shadows = [trained_shadow(own, twitter, tagging.device) for own in others]
+        judge = replace(judge, shadow=Shadows(shadows))
+    trained_names = stored.known if stored else frozenset()
+    known = [trained_names or labelled_names(own) for own in others]
+    found = [only_types(own, types) for own in judge.predict(passages, len(passages))]
+    calibration = calibrate(documents, found, (), [known[fold] for fold in folds])
+    said = {
+        name_key(p.text[s.start : s.end])
+        for p, own in zip(passages, found, strict=True)
+        for s in own.spans
+    }
+    estimator = Estimator(
+        judge,
+        types,
+        calibration,
+        known,
+        trained_names | labelled_names(documents) | said,
+        trained_on,
+    )
+    if not estimator.reference.f1:
+        raise TempnerError("gets no entity of the reference right", where=name, remedy="Audit it.")
+    if estimator.reference.f1 > _TOO_GOOD and not trained_on:
+        notes.append(
+            f"Its F1 on the reference is {estimator.reference.f1:.1f}. If it trained on that text, "
+            "every estimate is too high: give a reference that it has not seen."
+        )
+    return estimator
+
+
+def held_out_sample(
+    corpus: Corpus, trained_on: Set[str], role: str, notes: list[str]
+) -> list[Labelled]:
+    """The documents that a score may rest on."""
+    notes += [f"In the {role}: {line}" for line in corpus.notes.lines()]
+    random = [document for document in corpus.documents if document.chosen != "doubt"]
+    if biased := len(corpus.documents) - len(random):
+        notes.append(f"{biased:,} documents of the {role} were chosen for doubt, and are left out.")
+    seen: dict[str, list[bool]] = {}
+    for document in random:
+        seen.setdefault(document.group, []).append(wording_checksum(document) in trained_on)
+    # Any article may repeat a sentence or two of another.
+    trained = {group for group, own in seen.items() if 2 * sum(own) > len(own)}
+    if trained:
+        notes.append(
+            f"The model trained on {len(trained):,} of the {len(seen):,} documents of the {role}, "
+            "which are left out."
+        )
+    return whole_texts(document for document in random if document.group not in trained)
