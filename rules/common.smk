@@ -4,13 +4,13 @@ import sys
 
 from snakemake.exceptions import WorkflowError
 
-from tempner.cluster.interpreter import unquoted_python
+from tempner.cluster.interpreter import pickle_paths_portably, unquoted_python
 from tempner.cluster.locks import join_folder
 from tempner.core.errors import plain_errors
 from tempner.core.files import write_if_changed
 from tempner.core.manifests import MANIFEST
 from tempner.plan import outputs
-from tempner.plan.finished import RUN_FILES
+from tempner.plan.finished import REFITS, RUN_FILES, RUNS
 from tempner.plan.freshness import newer_than_all
 from tempner.plan.plan import PLAN_JSON, RESULTS, SELECTION_FILE, load_plan
 from tempner.predictions.runs import METRICS
@@ -21,10 +21,12 @@ DRY_RUN = workflow.output_settings.dryrun
 with plain_errors():
     PLAN = load_plan(config, download=not DRY_RUN)
     sys.executable = unquoted_python()
+pickle_paths_portably()
 
 ROOT = PLAN.root
 LOGS = ROOT / "logs"
-RUN = ROOT / "runs" / "{strategy}" / "{embedding}" / "{run}"
+RUN = ROOT / RUNS / "{strategy}" / "{embedding}" / "{run}"
+REFIT = ROOT / REFITS / "{strategy}" / "{embedding}" / "{run}"
 OUTPUTS = outputs.outputs_of(PLAN)
 
 
@@ -44,6 +46,11 @@ if workflow.is_main_process:
 
 onstart:
     record_settings()
+    if hasattr(workflow.executor_settings, "status_command"):
+        from tempner.cluster.slurm import adapt_to_cluster
+
+        for warning in adapt_to_cluster(workflow.executor_settings):
+            logger.warning(f"warning: {warning}")
 
 
 def manifest(folder):
@@ -61,10 +68,10 @@ def scores_of(folders):
 
 
 def job_of(wildcards, jobs=PLAN.jobs):
-    folder = ROOT / "runs" / wildcards.strategy / wildcards.embedding / wildcards.run
-    if folder not in jobs:
-        raise WorkflowError(f"{folder} is no run of the study's current settings.")
-    return jobs[folder]
+    name = Path(wildcards.strategy, wildcards.embedding, wildcards.run)
+    if job := jobs.get(ROOT / RUNS / name) or jobs.get(ROOT / REFITS / name):
+        return job
+    raise WorkflowError(f"{ROOT / RUNS / name} is no run of the study's current settings.")
 
 
 def ensemble_of(wildcards):

@@ -1,5 +1,6 @@
 # What the jobs that train and embed ask of Slurm, or of this machine: see docs/cluster.md.
 
+from tempner.cluster.cards import card_names
 from tempner.cluster.compute import load_compute
 from tempner.cluster.sizing import embedding_size, training_size
 
@@ -7,7 +8,7 @@ with plain_errors():
     COMPUTE = load_compute(config)
 
 if COMPUTE.jobs_per_gpu:
-    workflow.register_resource("gpu_share", COMPUTE.jobs_per_gpu)
+    workflow.register_resource("gpu_share", COMPUTE.jobs_per_gpu * (len(card_names()) or 1))
 
 
 def sized_resources(size_of, fills_gpu=lambda wildcards: False):

@@ -48,6 +48,11 @@ checkpoint choose_recipe:
         "../workflow_scripts/choose_recipe.py"
 
 
+use rule train_run as refit_run with:
+    output:
+        [REFIT / name for name in RUN_FILES],
+
+
 rule ship_model:
     input:
         final_inputs,

@@ -6,7 +6,5 @@ local-cores: 2
 retries: 2
 keep-going: true
 latency-wait: 60
-# Unlike sacct, it answers on a cluster that keeps no accounts.
-slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5
 seconds-between-status-checks: 5

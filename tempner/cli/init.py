@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tempner.cli.check import print_report
+from tempner.cli.dvc_setup import check_dvc, set_up_dvc
 from tempner.cli.reading_options import print_notes, with_read_options
 from tempner.cli.update import update_study
 from tempner.core.errors import TempnerError
@@ -42,20 +43,35 @@ def init(
             "--update", help="Move the selected or named study's periods on to its new documents."
         ),
     ] = False,
+    dvc: Annotated[
+        bool, typer.Option("--dvc", help="Also set up DVC, dvc.yaml and .gitignore here.")
+    ] = False,
     *,
     options: "ReadOptions",
 ) -> None:
     """Propose periods for a corpus, write its study and select it."""
+    if dvc:
+        check_dvc()
     if paths and not update:
         _write_study(paths, name, embedding, seeds or 5, force, options)
     elif not update:
-        raise TempnerError("there is no corpus to read", remedy="Name its files or folders.")
+        if not dvc:
+            raise TempnerError("there is no corpus to read", remedy="Name its files or folders.")
     elif embedding or seeds or options.model_fields_set:
         raise TempnerError(
             "the study exists, and keeps its other settings", remedy="Change them in its file."
         )
     else:
         update_study(name, paths or [], force)
+    for line in set_up_dvc(_inputs_of_study()) if dvc else ():
+        typer.echo(line)
+
+
+def _inputs_of_study() -> list[Path]:
+    from tempner.study.loading import load_study, selected_config
+
+    corpus = load_study(str(selected_config().get("study")), {}).corpus
+    return [*corpus.paths, *corpus.unlabelled, *corpus.extra_files(corpus.paths)]
 
 
 def _write_study(

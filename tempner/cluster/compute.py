@@ -21,7 +21,7 @@ class Compute(Settings):
     max_minutes: PositiveInt = 1440
     """No job asks for longer, since Slurm would never start one above its partition's limit."""
     jobs_per_gpu: PositiveInt | None = None
-    """How many jobs share this machine's GPU. By default, one for each core."""
+    """How many jobs share each of this machine's GPUs. By default, one for each core."""
 
     @property
     def slurm_resources(self) -> dict[str, str | int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tempner.core.files import remove
+from tempner.plan.finished import REFITS, RUNS
 from tempner.plan.plan import RESULTS, Plan
 
 
@@ -23,7 +24,8 @@ def superseded(plan: Plan) -> dict[Path, str]:
         "data": ("data/*", {plan.data, *(plan.root / "data" / name for name in read)}),
         "embedding": ("embeddings/*", {*plan.assets}),
         "features": ("features/*", {*plan.features}),
-        "run": ("runs/*/*/*", {*plan.jobs, *plan.ensembles}),
+        "run": (f"{RUNS}/*/*/*", {*plan.jobs, *plan.ensembles}),
+        "refit": (f"{REFITS}/*/*/*", {*plan.jobs}),
         "checkpoint": ("checkpoints/*", {job.checkpoints for job in unfinished}),
     }
     found = dict.fromkeys(_partial_writes(plan), "partial write")
@@ -46,7 +48,7 @@ def delete(plan: Plan, path: Path) -> None:
     else:
         remove(path)
     for parent in path.parents:
-        if plan.root / "runs" not in parent.parents or any(parent.iterdir()):
+        if plan.root not in parent.parents[1:] or any(parent.iterdir()):
             break
         parent.rmdir()
 

@@ -124,9 +124,10 @@ def _rows_of(file: InputFile) -> _Rows | None:
             with suppress(TempnerError, StopIteration):
                 if _is_text(_fields(next(rows())[1], options)):
                     return rows
-    if file.kind == "text" and json_rows.is_json(file):
-        if _is_text(_fields(next(json_rows.rows(file, counted=False), ("", {}))[1], options)):
-            return partial(json_rows.rows, file, counted=not options.skip_invalid)
+    if json_rows.is_json(file):
+        _, first = next(json_rows.rows(file, counted=False), ("", {}))
+        if _is_text(_fields(first, options)):
+            return partial(json_rows.rows, file)
     return None
 
 

@@ -19,6 +19,8 @@ from tempner.study.jobs import ScoringJob, TrainingJob
 FORMAT_VERSION = 2
 """Of a run's `metrics.json`, which in format 1 does not state one."""
 _WEIGHTS = "model.safetensors"
+RUNS, REFITS = "runs", "refits"
+"""The runs to ship have a folder of their own, so that DVC can give them a stage."""
 RUN_FILES = (_WEIGHTS, "model.json", "history.csv", METRICS)
 
 
@@ -85,7 +87,7 @@ class StoredRun:
 def stored_runs(root: Path) -> list[StoredRun]:
     """Every whole run of a study, whatever settings it was trained with."""
     found, format1 = [], Format1Runs(root)
-    for folder in sorted(root.glob("runs/*/*/seed*")):
+    for folder in sorted(f for kind in (RUNS, REFITS) for f in root.glob(f"{kind}/*/*/seed*")):
         if not is_finished(folder):
             continue
         try:

@@ -13,7 +13,7 @@ from tempner.plan.data import DataSource
 from tempner.plan.ensembles import ensembles_of
 from tempner.plan.experiments import SCHEDULES, Schedule, final_schedules
 from tempner.plan.fingerprints import source_digest, tagger_digest
-from tempner.plan.finished import StoredRun, scored_digest, stored_runs
+from tempner.plan.finished import REFITS, RUNS, StoredRun, scored_digest, stored_runs
 from tempner.plan.names import define_run, names_in
 from tempner.plan.recipes import recipe_names
 from tempner.predictions.runs import METRICS, Run, RunSet, predictions_file
@@ -209,8 +209,11 @@ class Plan:
         key = embedding.name, digest(definition)
         if key in self._folders:
             return self._folders[key]
-        name = self._owners[phases].name
-        folder = self.root / "runs" / name / embedding.name / f"seed{seed}-{key[1]}"
+        name, kind = (
+            self._owners[phases].name,
+            REFITS if self._owners[phases].role == "final" else RUNS,
+        )
+        folder = self.root / kind / name / embedding.name / f"seed{seed}-{key[1]}"
         if stored := self._stored.get(key):
             folder = stored.folder
             self.finished[folder] = stored

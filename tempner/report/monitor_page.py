@@ -24,7 +24,7 @@ def monitor_leaflet(watch: Watch) -> Leaflet:
         ),
         "rising_names": Table(
             "New names that are rising",
-            f"In {watch.latest}. Neither the reference nor, where that is known, training had them.",
+            f"In {watch.latest}. Neither the reference nor a shipped model's training had them.",
             watch.rising,
         ),
         "doubtful_names": Table(

@@ -45,7 +45,7 @@ def labelling_comparisons(results: Results) -> Table:
     ]
     caption = (
         "Selected labels against as many random ones, and against twice as many, with 95% "
-        "intervals for the test set and the seeds. A verdict needs p < 0.05 after Holm's correction."
+        "intervals for the test set and the seeds. A verdict needs Holm's p below 0.05."
     )
     labels = wording.labels(results)
     return Table("Selected labels", caption, pd.DataFrame(found), formats=P_VALUES, labels=labels)
@@ -54,6 +54,6 @@ def labelling_comparisons(results: Results) -> Table:
 def baselines_table(results: Results) -> Table:
     caption = (
         f"The exported model's F1 minus each other tagger's on {wording.test_set(results)}, for "
-        "the types that both have. Intervals are 95%, and speak for these very models."
+        "the types that both have. The 95% intervals speak for these models alone."
     )
     return Table("Baselines", caption, pd.DataFrame(against_baselines(results)), formats=P_VALUES)

@@ -14,6 +14,7 @@ from tempner.embeddings.flair_models import store_flair, use_device
 from tempner.embeddings.generated import train_flair, train_vectors
 from tempner.embeddings.static import store_vectors
 from tempner.model.device import choose_device, dedicate_process
+from tempner.steps.devices import job_device
 from tempner.study.embeddings import Encoder, Source, Vectors
 
 log = logging.getLogger(__name__)
@@ -35,12 +36,12 @@ def store_embedding(source: Source, folder: Path) -> None:
 
 
 def cache_features(corpus: Path, model: Path, folder: Path, threads: int) -> None:
-    dedicate_process(threads)
+    device = job_device(threads)
     sentences = [document.tokens for document in load_corpus(corpus)]
     earlier = _caches_beside(folder, model)
     # A study whose models were trained on float32 features keeps to them as its corpus grows.
     bfloat16 = not earlier or any(map(filled_in_bfloat16, earlier))
-    features = Features(model, choose_device(), bfloat16=bfloat16)
+    features = Features(model, device, bfloat16=bfloat16)
     with atomic_path(folder) as scratch:
         features.fill_cache(sentences, scratch, earlier)
     log.info("stored %s", folder)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from tempner.core.document import Document
 from tempner.core.files import atomic_path, read_json, write_json
 from tempner.core.tags import Span, tags_of
-from tempner.model.device import choose_device, dedicate_process
 from tempner.model.storage import load_model
 from tempner.predictions.alignment import character_spans
 from tempner.predictions.runs import METRICS, variant_key
 from tempner.predictions.storage import write_predictions
 from tempner.predictions.views import view_file, write_view
 from tempner.splits.storage import Splits
+from tempner.steps.devices import job_device
 from tempner.steps.scoring import scores_of
 from tempner.study.jobs import EnsembleJob
 from tempner.study.strategies.ensemble import DECODING, ENSEMBLE, MEAN, OLD_MEMORY
@@ -38,11 +38,11 @@ class _Text(NamedTuple):
 
 
 def predict_with_ensemble(job: EnsembleJob, threads: int = 1) -> None:
-    dedicate_process(threads)
+    device = job_device(threads)
     started, splits = time.process_time(), Splits(job.data)
 
     def read(folders: Sequence[Path], documents: list[Document]) -> _Text:
-        models = [load_model(folder, choose_device(), job.features) for folder in folders]
+        models = [load_model(folder, device, job.features) for folder in folders]
         return _Text(documents, tuning.chances_by_member(models, documents))
 
     later = read(job.members, [d for part in job.parts for d in splits.part(part)])

@@ -31,13 +31,12 @@ def score_run(job: ScoringJob, definition: dict[str, Any], threads: int = 1) -> 
 
     def predict(passages: Sequence[Passage]) -> list[Prediction]:
         # If only labels were corrected, no model is needed, nor the wait for torch.
-        from tempner.model.device import choose_device, dedicate_process
         from tempner.model.storage import load_model
+        from tempner.steps.devices import job_device
         from tempner.taggers.ours import Tagger
 
         if not taggers:
-            dedicate_process(threads)
-            taggers.append(Tagger(load_model(job.folder, choose_device(), job.features)))
+            taggers.append(Tagger(load_model(job.folder, job_device(threads), job.features)))
         return taggers[0].predict(passages)
 
     metrics = read_json(job.folder / METRICS) | {"definition": definition}

@@ -24,8 +24,8 @@ def write_recipe(output: Output) -> None:
 
 def ship_model(output: Output, threads: int = 1) -> None:
     # Choosing the recipe does not wait for torch.
-    from tempner.model.device import choose_device, dedicate_process
     from tempner.model.storage import load_model
+    from tempner.steps.devices import job_device
     from tempner.taggers.decoding import Decoding
     from tempner.taggers.export import export_members
     from tempner.taggers.folders import write_calibration
@@ -33,14 +33,14 @@ def ship_model(output: Output, threads: int = 1) -> None:
     from tempner.taggers.tuning import tuned_decoding
     from tempner.upkeep.calibrating import calibrate, labelled_names
 
-    dedicate_process(threads)
+    device = job_device(threads)
     assert output.overview
     results, study = Results.of(output.sources), output.overview.study
     choice = choose_recipe(results, study.ship.recipe)
     [recipe] = (
         r for r in output.recipes if (r.name, r.embedding) == (choice.recipe, choice.embedding)
     )
-    models = [load_model(member, choose_device(), recipe.features) for member in recipe.members]
+    models = [load_model(member, device, recipe.features) for member in recipe.members]
     held_out = results.splits.part(FINAL_VALIDATION)
     trained = [d for period in study.periods for d in results.splits.part(final_part(period))]
 

@@ -17,7 +17,7 @@ from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path, remove
 from tempner.core.manifests import read_manifest
-from tempner.model.device import choose_device, dedicate_process, describe_device
+from tempner.model.device import describe_device
 from tempner.model.model import Model
 from tempner.model.schedule import ScheduleRunner
 from tempner.model.storage import load_model, save_model
@@ -26,6 +26,7 @@ from tempner.plan.names import describe
 from tempner.predictions.views import view_file, write_view
 from tempner.splits.splitter import FINAL_VALIDATION
 from tempner.splits.storage import Splits
+from tempner.steps.devices import job_device
 from tempner.steps.scoring import predicted_tags, scores_of, write_scores
 from tempner.study.jobs import ScoringJob, TrainingJob
 from tempner.study.loading import workflow_folder
@@ -40,8 +41,7 @@ log = logging.getLogger(__name__)
 
 def train_run(job: TrainingJob, scoring: ScoringJob, threads: int = 1) -> None:
     """It also predicts, so that a small job pays for one start-up."""
-    dedicate_process(threads)
-    started, device = time.process_time(), choose_device()
+    started, device = time.process_time(), job_device(threads, alone=job.embedding.tunes_encoder)
     log.info("%s with %s, seed %d, on %s", job.name, job.embedding.name, job.seed, device)
     teach = partial(_labelled_by_teachers, job, device) if job.teachers else None
     runner = ScheduleRunner(job, device, partial(_selected, job.seed), teach)

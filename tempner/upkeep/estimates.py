@@ -123,7 +123,8 @@ def _f1(counts: Floats) -> float:
 
 def _gradient(means: Floats) -> Floats:
     """How F1 moves with each mean count."""
-    return np.array([200, -_f1(means), -_f1(means)]) * (1 / max(float(means[1:].sum()), 1e-9))
+    total = max(float(means[1:].sum()), 1e-9)
+    return np.array([200 / total, -_f1(means) / total, -_f1(means) / total])
 
 
 def _quantile(freedom: int, tail: float) -> float:

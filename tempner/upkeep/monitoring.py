@@ -172,7 +172,7 @@ def _scores(
     alarm = estimates.has_fallen(found, reference, tolerate, by_labels=False, tests=tests)
     if sample and labelled >= FEWEST_DOCUMENTS:
         found, basis = estimates.with_labels(period, *sample), "labels"
-        # A few labels must not silence an alarm that the whole period raises, unless they refute it.
+        # Labels silence an alarm that the whole period raises only if they refute it.
         alarm &= found.ci_low < reference.f1 - tolerate
         alarm |= estimates.has_fallen(found, reference, tolerate, by_labels=True, tests=tests)
     scores = found.f1, found.ci_low, found.ci_high, found.precision, found.recall
@@ -192,4 +192,4 @@ def _on_periods(periods: pd.DataFrame) -> Iterator[str]:
     if few := list(periods["period"][(periods["basis"] == "estimate") & (periods["labelled"] > 0)]):
         yield f"Under {FEWEST_DOCUMENTS} labelled documents correct nothing: {', '.join(few)}."
     if len(periods) > LOOKS:
-        yield f"The chance of a false alarm is held to 5% for each {LOOKS} periods, and there are more."
+        yield f"False alarms are held to a chance of 5% in {LOOKS} periods, and there are more."

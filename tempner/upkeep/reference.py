@@ -60,7 +60,7 @@ def fit_estimator(
             raise TempnerError(
                 "needs labelled text that it has not trained on, to calibrate its estimate",
                 where=name,
-                remedy="Pass --reference. Only a shipped model with no --map or --shadow needs none.",
+                remedy="Pass --reference. A shipped model needs none, without --map or --shadow.",
             )
         return Estimator(
             judge, ours.types, stored, [stored.known] * FOLDS, stored.known, trained_on

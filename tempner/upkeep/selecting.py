@@ -59,9 +59,7 @@ def select(
     taken, notes = Wordings(text.passage.text for text in done), source.notes.lines()
     texts = [text for text in source if not taken.repeats(text.passage.text)]
     if repeated := len(source) - len(texts):
-        notes.append(
-            f"{repeated:,} texts are left out: they repeat excluded ones, or have no words."
-        )
+        notes.append(f"{repeated:,} texts are skipped: excluded, or without words.")
     name, loaded = name_of(tagger), tagging.load(tagger)
     shadows = Shadows([load_shadow(shadow, tagging)]) if shadow else None
     if not (shadows or as_ours(loaded)):

@@ -15,8 +15,10 @@ from tempner.core.tags import Span, tags_of
 from tempner.corpus.stored import store_corpus
 from tempner.plan.data import DataSource
 from tempner.plan.plan import RESULTS, Plan
+from tempner.predictions.alignment import character_spans
 from tempner.predictions.runs import Run
 from tempner.predictions.shape import Prediction, ScoredSpan
+from tempner.predictions.storage import write_predictions
 from tempner.splits.storage import Splits, write_splits
 from tempner.steps.scoring import write_scores
 from tempner.study.schema import Study
@@ -25,6 +27,8 @@ from tempner.text.passages import passage_of
 Tagger = Callable[[Run, Document], Sequence[Span]]
 STATIC = {"name": "static", "vectors": {"generated": {}}}
 CONTEXTUAL = {"name": "contextual", "flair": {"generated": {}}}
+COSTS = {"epochs": 3, "best_epoch": 2, "train_documents": 9, "train_tokens": 90, "seconds": 6.0}
+PROVENANCE = {"tempner": "1.0.0", "commit": None, "device": "cpu", "threads": 1}
 
 
 def document(name: str, date: str | None, text: str, **more: Any) -> Document:
@@ -72,7 +76,10 @@ def finished_plan(
     if tagger:
         # Of the runs that share a folder, the first gives it its name.
         for run in {run.folder: run for run in reversed(plan.runs)}.values():
-            finish(plan, run, tagger, validation_f1(run))
+            if run.folder in plan.ensembles:
+                finish_ensemble(plan, run, tagger)
+            else:
+                finish(plan, run, tagger, validation_f1(run))
     return Plan(plan.name, plan.study)
 
 
@@ -94,6 +101,15 @@ def prepare(name: str, study: Study, documents: Sequence[Document]) -> Plan:
     return plan
 
 
+def finish_ensemble(plan: Plan, run: Run, tagger: Tagger) -> None:
+    job, splits = plan.ensembles[run.folder], Splits(plan.data)
+    for key, file in run.predictions.items():
+        texts = splits.part(key if key in job.parts else job.parts[0])
+        write_predictions(file, texts, [character_spans(tagger(run, t), t) for t in texts])
+    scores = {"precision": 50.0, "recall": 50.0, "f1": 50.0, "validation_f1": None}
+    write_json(run.folder / "metrics.json", COSTS | scores | {"provenance": PROVENANCE})
+
+
 def finish(plan: Plan, run: Run, tagger: Tagger, validation_f1: float = 50.0) -> None:
     job, scoring = plan.jobs[run.folder], plan.scoring[run.folder]
     write_json(run.folder / "model.json", {"made": "up"})
@@ -111,12 +127,11 @@ def finish(plan: Plan, run: Run, tagger: Tagger, validation_f1: float = 50.0) ->
             found.append(Prediction(tuple(spans)))
         return found
 
-    costs = {"epochs": 3, "best_epoch": 2, "train_documents": 9, "train_tokens": 90, "seconds": 6.0}
     metrics = {
-        **costs,
+        **COSTS,
         "validation_f1": validation_f1,
         "definition": job.definition,
         "inputs": {asset.name: "1" for asset in job.assets.values()},
-        "provenance": {"tempner": "1.0.0", "commit": None, "device": "cpu", "threads": 1},
+        "provenance": PROVENANCE,
     }
     write_scores(scoring, run.folder, predict, metrics)

@@ -58,6 +58,7 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     # A new seed trains only itself.
     write_study(origin, embeddings=[FLAIR], seeds=2, **LEARNING)
     shell("dvc repro", origin)
+    assert (origin / "results/tiny/final/about.json").is_file()
     both = trained(origin)
     assert len(both) == 2
     assert first.items() < both.items()
@@ -70,10 +71,14 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     shell(f"dvc remote add --default folder {tmp_path / 'remote'}", origin)
     shell("dvc remote add bucket s3://team/tempner", origin)
     shell(f"dvc remote modify bucket endpointurl {s3_endpoint}", origin)
+    (origin / "data/my.jsonl").write_text("{}")
+    shell("dvc add data/my.jsonl", origin)
+    shell("dvc commit --force", origin)
     shell("dvc push", origin)
     shell("dvc push --remote bucket", origin)
     commit(origin)
     through_s3, colleague = clone(origin, "s3", "--remote bucket"), clone(origin, "folder", "")
+    assert (colleague / "data/my.jsonl").is_file()
     assert stored(through_s3) == stored(colleague) == stored(origin)
 
     # What was pulled stands alone: nothing is left of the first copy or of its feature cache.
@@ -95,7 +100,10 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     pulled, prepared = trained(colleague), (colleague / "results/tiny/data").stat().st_mtime_ns
     training = LEARNING["training"] | {"max_epochs": 1}
     write_study(colleague, embeddings=[FLAIR], network=LEARNING["network"], training=training)
-    output = shell("dvc repro", colleague)
+    for log in colleague.glob(".snakemake/log/*"):
+        log.unlink()
+    shell("dvc repro report", colleague)
+    output = "".join(log.read_text() for log in colleague.glob(".snakemake/log/*"))
     assert pulled.items() < trained(colleague).items()
     assert len(trained(colleague)) == 3
     assert "Rule: cache_features" in output
@@ -104,4 +112,4 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     [new] = trained(colleague).keys() - pulled.keys()
     f1 = json.loads((colleague / "results/tiny/runs" / new / "metrics.json").read_text())["f1"]
     assert (colleague / "results/table5.csv").read_text().endswith(f"base,{f1:.2f}\n")
-    assert "2 superseded" in shell("tempner prune", colleague)
+    assert "3 superseded" in shell("tempner prune", colleague)

@@ -1,18 +1,25 @@
 """The wheel, the lock file and the conda environment."""
 
 import ast
+import csv
+import json
+import os
 import re
 import site
 import sys
 import tomllib
 import venv
+from datetime import date
 from importlib.metadata import packages_distributions
+from itertools import chain
+from pathlib import Path
 
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.cluster.projects import CHECKOUT, shell, write_study
+from tests.cluster.projects import CHECKOUT, LEARNING, shell, trained, write_study
+from tests.upkeep.streams import saved, tweets
 from tools.lock import pins
 
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
@@ -27,7 +34,7 @@ def locked():
 
 def test_the_lock_file_is_within_the_projects_ranges():
     versions, extras = locked(), PROJECT["optional-dependencies"]
-    for wanted in map(Requirement, [*PROJECT["dependencies"], *extras["dvc"], *extras["dev"]]):
+    for wanted in map(Requirement, chain(PROJECT["dependencies"], *extras.values())):
         assert versions[canonicalize_name(wanted.name)] in wanted.specifier, wanted
 
 
@@ -40,7 +47,9 @@ def test_the_conda_environment_holds_what_jobs_need_at_the_locked_versions():
 
 
 def test_every_library_that_the_package_imports_is_a_declared_dependency():
-    declared = {canonicalize_name(Requirement(text).name) for text in PROJECT["dependencies"]}
+    extras = PROJECT["optional-dependencies"]
+    needed = [*PROJECT["dependencies"], *extras["serve"], *extras["spacy"]]
+    declared = {canonicalize_name(Requirement(text).name) for text in needed}
     imported = set()
     for file in (CHECKOUT / "tempner").rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_bytes())):
@@ -54,7 +63,7 @@ def test_every_library_that_the_package_imports_is_a_declared_dependency():
     assert not {m for m in libraries if declared.isdisjoint(map(canonicalize_name, providers[m]))}
 
 
-def test_an_installed_wheel_runs_a_study_in_a_folder_with_a_space(tmp_path):
+def installed_wheel(tmp_path):
     shell(f"python -m build --no-isolation --outdir '{tmp_path}' '{CHECKOUT}'", tmp_path)
     [wheel] = tmp_path.glob("*.whl")
     # The libraries are borrowed, to spare gigabytes. A path in a .pth file brings no .pth files
@@ -66,13 +75,49 @@ def test_an_installed_wheel_runs_a_study_in_a_folder_with_a_space(tmp_path):
     install = f"'{python}' -m pip install --no-index --constraint '{LOCK}'"
     shell(f"{install} --no-deps --ignore-installed {wheel}", tmp_path)
     shell(f"{install} {wheel}", tmp_path)  # Fails if a dependency is not the locked one.
+    return python.parent, packages
 
-    folder = tmp_path / "my work/my study"
-    write_study(folder)
-    (folder / "config/config.yaml").unlink()
-    output = shell(f"'{python.with_name('tempner')}' run tiny table5.csv", folder)
-    assert str(packages / "tempner/workflow") in output
-    assert "Table 5 of study tiny" in output
-    assert (folder / "results/table5.csv").read_text().startswith("strategy,characters\nbase,")
+
+def test_an_installed_wheel_runs_a_study_under_dvc_in_the_users_own_repository(tmp_path):
+    scripts, packages = installed_wheel(tmp_path)
     for shipped in ("slurm/config.yaml", "envs/tempner.yaml", "config/studies/demo.yaml"):
         assert (packages / "tempner/workflow" / shipped).is_file()
+    folder = tmp_path / "my work/my study"
+    (folder / "labels").mkdir(parents=True)
+
+    def typed(command, where=folder):
+        path = os.pathsep.join([str(scripts), str(Path(sys.executable).parent), os.environ["PATH"]])
+        return shell(command, where, PATH=path, SHELL="/bin/sh")
+
+    saved(tweets(40)[-120:], folder / "labels/my.jsonl")
+    (folder / ".gitignore").write_text("mine")
+    typed("git init --quiet")
+    typed("git config user.name test")
+    typed("git config user.email test@localhost")
+    typed("tempner init labels --name tiny --embedding characters --dvc")
+    assert (folder / ".gitignore").read_text().startswith("mine\n")
+    dated = {"name": "late", "start": date(2019, 1, 1), "end": date(2019, 12, 31)}
+    write_study(folder, corpus={"paths": ["labels"]}, test_period=dated, **LEARNING)
+    typed(f"dvc remote add --default team '{tmp_path / 'remote'}'")
+    typed("dvc add labels")
+    assert str(packages / "tempner/workflow") in typed("dvc repro")
+    typed("git add --all")
+    typed("git commit --quiet -m results")
+    typed("dvc push")
+
+    clone = folder.with_name("clone")
+    typed("git clone --quiet . ../clone")
+    typed("dvc pull", clone)
+    for name in ("labels/my.jsonl", "results/table5.csv", "results/tables/table2.csv"):
+        assert (clone / name).read_bytes() == (folder / name).read_bytes()
+    assert '"probability"' in typed("tempner tag results/tiny/final labels/my.jsonl", clone)
+
+    typed("dvc exp run --name two -S config/studies/tiny.yaml:seeds=2 report")
+    assert len(trained(folder)) == 2
+    change = json.loads(typed("dvc metrics diff --json"))["results/metrics.json"]["characters.base"]
+    [row] = (
+        r
+        for r in csv.DictReader(typed("dvc exp show --csv").splitlines())
+        if r["Experiment"] == "two"
+    )
+    assert (row["seeds"], float(row["characters.base"])) == ("2", change["new"])

@@ -6,6 +6,7 @@ import re
 import signal
 import time
 
+import psutil
 import pytest
 
 from tests.cluster.projects import CHECKOUT, copy_project, shell, start, write_study
@@ -89,3 +90,23 @@ def test_the_same_command_goes_on_after_snakemake_was_killed(project):
     script.write_text(real)
     assert "was killed; going on" in shell("snakemake prepare", project)
     assert list(project.glob("results/tiny/data/*/manifest.json"))
+
+
+def test_sigterm_to_tempner_run_ends_its_jobs(project):
+    script = project / "workflow_scripts/read_corpus.py"
+    script.write_text("import os, time\nos.mkdir(f'job-{os.getpid()}')\ntime.sleep(600)\n")
+    run = start("tempner run tiny prepare -- --snakefile Snakefile", project)
+    while not (jobs := list(project.glob("job-*"))):
+        assert run.poll() is None, run.stdout.read()
+        time.sleep(0.05)
+    job = psutil.Process(int(jobs[0].name.removeprefix("job-")))
+    run.terminate()
+    run.communicate(timeout=120)
+    assert run.returncode == 128 + signal.SIGTERM
+    assert not job.is_running() or job.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_run_shows_its_progress_in_a_few_lines(project):
+    lines = shell("tempner run tiny prepare", project).splitlines()
+    assert re.fullmatch(r"1 of 3 jobs, about 0:\d\d:\d\d left", lines[-3])
+    assert (lines[-1], len(lines) < 6) == ("3 of 3 jobs", True)

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -35,11 +37,10 @@ def jobs_from(folder):
     return sorted(mine, key=lambda job: int(job["JobId"]))
 
 
-def cancel_after_an_epoch(snakemake, folder):
+def wait_for_an_epoch(snakemake, folder):
     while not list(folder.glob("results/tiny/checkpoints/*/phase1.safetensors")):
         assert snakemake.poll() is None, snakemake.stdout.read()
         time.sleep(0.02)
-    shell(f"scancel {jobs_from(folder)[-1]['JobId']}", folder)
 
 
 def test_a_cancelled_job_resumes_with_more_and_gives_the_local_table(tmp_path, monkeypatch):
@@ -49,7 +50,8 @@ def test_a_cancelled_job_resumes_with_more_and_gives_the_local_table(tmp_path, m
     for folder in (cluster, local):
         write_study(folder, network=LEARNING["network"], training=training)
     snakemake = start("snakemake --profile slurm results/table5.csv", cluster)
-    cancel_after_an_epoch(snakemake, cluster)
+    wait_for_an_epoch(snakemake, cluster)
+    shell(f"scancel {jobs_from(cluster)[-1]['JobId']}", cluster)
     finish(snakemake)
     shell("snakemake results/table5.csv", local)
 
@@ -94,3 +96,39 @@ def test_dvc_submits_embedding_and_training_with_the_clusters_settings(tmp_path)
         assert (job["Account"], job["Partition"], job["TimeLimit"]) == ("1234", "short", "00:05:00")
         assert re.fullmatch(r"gres[:/]shard[:=]1", job["TresPerNode"])
         assert "TresPerJob" not in job
+
+
+@pytest.fixture
+def _short_memory():
+    file = Path("/etc/slurm/slurm.conf")
+    usual = file.read_text()
+    file.write_text(usual.replace("MinJobAge=3600", "MinJobAge=2"))
+    shell("scontrol reconfigure", ".")
+    yield
+    file.write_text(usual)
+    shell("scontrol reconfigure", ".")
+
+
+def test_a_preempted_job_is_retried(tmp_path):
+    write_study(tmp_path, training={"max_epochs": 40, "patience": 40})
+    snakemake = start("tempner run tiny train --verbose", tmp_path, SNAKEMAKE_PROFILE="slurm")
+    wait_for_an_epoch(snakemake, tmp_path)
+    shell("srun --partition urgent --cpus-per-task 4 --mem 100 true", "/")
+    assert "was preempted" in finish(snakemake)
+    assert [job["JobState"] for job in jobs_from(tmp_path)] == ["PREEMPTED", "COMPLETED"]
+    assert len(trained(tmp_path)) == 1
+
+
+@pytest.mark.usefixtures("_short_memory")
+def test_a_job_that_slurm_has_forgotten_is_not_waited_for(tmp_path):
+    write_study(tmp_path)
+    snakemake = start("snakemake --profile slurm train", copy_project(tmp_path))
+    while not jobs_from(tmp_path):
+        assert snakemake.poll() is None, snakemake.stdout.read()
+        time.sleep(0.2)
+    snakemake.send_signal(signal.SIGSTOP)  # As if between two checks that lie far apart.
+    while jobs_from(tmp_path):
+        time.sleep(0.5)
+    snakemake.send_signal(signal.SIGCONT)
+    finish(snakemake)
+    assert len(trained(tmp_path)) == 1

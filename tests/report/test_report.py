@@ -37,7 +37,7 @@ from tests.analysis.studies import (
 YEARS = list(range(2014, 2020))
 PERIODS = {"train_periods": YEARS[:-1], "test_period": 2019}
 CORPUS = yearly_corpus(YEARS)
-ALWAYS = {"table2", "runs", "report.html"}
+ALWAYS = {"table2", "runs", "report.html", "recipe.json", "final"}
 DATED = {"table1", "figure3", "figure4", "figure5"}
 WITH_BASE = {"table5", "metrics.json", "missed_names", "model"}
 
@@ -103,7 +103,7 @@ def test_a_full_study_opens_with_its_answers_and_needs_no_network():
     ]:
         assert sentence in page
     shown = set(re.findall(r'<figure id="(\w+)"', page))
-    assert shown == set(TABLE_MAKERS) - {"paper_comparison"}
+    assert shown == set(TABLE_MAKERS) - {"paper_comparison", "baselines"}
     assert all(link.startswith(("#", "data:")) for link in re.findall('(?:src|href)="(.*?)"', page))
     assert all(text in page for text in ("ab" * 32, "cd" * 32, "Annotator agreement", "91.50"))
     model = outputs.outputs_of(plan)["model"]

@@ -1,10 +1,19 @@
 import json
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
+import spacy
+import yaml
+
+from tempner import monitor
 from tempner.corpus.datasets.demo import DemoSettings, generate_annotations
 from tests import tiny
+from tests.hosts.serving import serving
+from tests.upkeep.streams import MODEL, saved
 
 
 def tempner(*arguments, stdin=""):
@@ -42,3 +51,50 @@ def test_three_commands_lead_from_a_doccano_export_to_a_report_and_tagged_text()
     ]
     gold = [{tuple(span) for span in row["label"]} for row in rows[-50:]]
     assert sum(len(a & b) for a, b in zip(found, gold, strict=True)) > sum(map(len, gold)) / 3
+
+
+def test_an_export_leads_to_a_shipped_model_that_tags_by_command_in_spacy_and_over_http():
+    rows = [
+        r for r in generate_annotations(DemoSettings(documents_per_year=200)) if r["date"] > "2016"
+    ]
+    saved(rows, "my.jsonl")
+    tempner("init", "my.jsonl", "--embedding", "characters", "--seeds", "2")
+    study = yaml.safe_load(Path("config/studies/my.yaml").read_text())
+    study |= {key: tiny.SETTINGS[key] for key in ("network", "training")}
+    study |= {"train_periods": [2016, 2017, 2018], "test_period": 2019, "experiments": ["ensemble"]}
+    study["baselines"] = {"old": str(MODEL)}
+    Path("config/studies/my.yaml").write_text(yaml.safe_dump(study))
+    tempner("run", "model", "ensemble_parts.csv")
+    assert re.search(
+        r"exported model (beats|is worse than|is not shown to beat) old",
+        Path("results/my/model/README.md").read_text(),
+    )
+    parts = pd.read_csv("results/ensemble_parts.csv")
+    assert parts["strategy"].tolist() == ["decoding", "mean", "ensemble", "ensemble"]
+
+    assert "Going by the backtest, expect" in tempner("ship", "--recipe", "ensemble")
+    assert not tempner("ship", "--recipe", "ensemble", "--dry-run").count("jobs to run")
+    shutil.move("results/my/final", "final")
+    shutil.rmtree("results")
+    about = json.loads(Path("final/about.json").read_text())
+    assert (about["models"], about["trained_until"][:7]) == (2, "2019-12")
+    assert about["train_documents"] + about["held_out_documents"] == len(rows)
+    assert about["train_documents"] > 0.9 * len(rows)
+    assert about["expected_f1_low"] < about["expected_f1"] < about["expected_f1_high"]
+    assert "lists every name in the training data" in Path("final/README.md").read_text()
+
+    texts = [row["text"] for row in rows[-50:] if "#" not in row["text"]]
+    lines = tempner("tag", "final", stdin="\n".join(texts)).splitlines()
+    tagged = [json.loads(line)["entities"] for line in lines]
+    assert sum(map(len, tagged)) > len(texts) / 2
+    assert all(0 < e["probability"] < 1 and e["confidence"] for own in tagged for e in own)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("tempner", config={"model": "final"})
+    nlp.to_disk("pipeline")
+    for doc, entities in zip(spacy.load("pipeline").pipe(texts), tagged, strict=True):
+        assert [(s.text, s.label_, round(s._.probability, 4)) for s in doc.ents] == [
+            (e["text"], e["type"], e["probability"]) for e in entities
+        ]
+    with serving("final") as client:
+        assert client.post("/tag", json={"texts": texts}).json()["entities"] == tagged
+    assert monitor("final", "my.jsonl").reference["documents"] == about["held_out_documents"]

@@ -1,0 +1,62 @@
+"""What is adapted to a cluster, to a machine's cards, and to another Python."""
+
+import pickle
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tempner.cli.progress import Forecast
+from tempner.cluster import cards, slurm
+from tempner.cluster.interpreter import pickle_paths_portably
+
+
+@pytest.mark.parametrize(
+    ("storage", "age", "expected"),
+    [("slurmdbd", 2, ("sacct", 5)), ("none", 300, ("squeue", 5)), ("none", 6, ("squeue", 2))],
+)
+def test_accounting_is_used_where_there_is_any(monkeypatch, storage, age, expected):
+    config = f"AccountingStorageType   = accounting_storage/{storage}\nMinJobAge = {age} sec\n"
+    monkeypatch.setattr(slurm, "_ask", lambda *_: config)
+    monkeypatch.setattr(slurm, "_notice_ended_jobs", lambda: None)
+    monkeypatch.delenv("SLURM_CONF", raising=False)
+    settings = SimpleNamespace(status_command="sacct", init_seconds_before_status_checks=5)
+    assert slurm.adapt_to_cluster(settings) == []
+    assert tuple(vars(settings).values()) == expected
+    monkeypatch.setenv("SLURM_CONF", "/opt/slurm.conf")
+    assert "drops SLURM_CONF" in slurm.adapt_to_cluster(settings)[0]
+
+
+def test_jobs_spread_over_cards_and_fine_tuning_waits_for_one_of_its_own(monkeypatch):
+    held, waits = [], []
+    monkeypatch.setattr(cards, "_held", held)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,5,7")
+    names = cards.card_names()
+    assert cards.claim_card(names, alone=True) == 0
+    assert [cards.claim_card(names, alone=False) for _ in range(4)] == [1, 2, 1, 2]
+
+    def one_job_ends(_):
+        waits.append([held.pop().close() for _ in range(2)])
+
+    monkeypatch.setattr(cards.time, "sleep", one_job_ends)
+    assert cards.claim_card(names, alone=True) == 2
+    assert len(waits) == 3
+    for file in held:
+        file.close()
+
+
+def test_a_pickled_path_names_no_module_that_differs_between_pythons():
+    pickle_paths_portably()
+    pickled = pickle.dumps(Path("results/my"))
+    assert b"pathlib" not in pickled
+    assert pickle.loads(pickled) == Path("results/my")
+
+
+def test_the_time_left_follows_how_long_jobs_took():
+    forecast = Forecast({"train_run": 6})
+    for job in (1, 2):
+        forecast.start(job, "train_run", 100, now=0)
+    assert forecast.seconds_left(now=0) == 300
+    for job in (1, 2):
+        forecast.finish(job, now=10)
+    assert forecast.seconds_left(now=10) == 20
