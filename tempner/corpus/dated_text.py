@@ -112,7 +112,7 @@ class Stream:
                     continue
                 given = join_naturally(tokens) if text is None else Passage(text)
                 passage = Passage(given.text, given.tokens, record.id or f"{name}/{number}")
-                yield DatedText(passage, date, record.parent or origin)
+                yield DatedText(passage, date, record.parent or f"{name}/{number}")
 
 
 def _rows_of(file: InputFile) -> _Rows | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from tempner.core.errors import TempnerError
+from tempner.core.errors import TempnerError, printable
 from tempner.predictions.shape import ScoredSpan
 
 MODEL_VERSION = "model-labelled"
@@ -22,7 +22,7 @@ def project_xml(types: Iterable[str]) -> str:
     names, view = Names(), ElementTree.Element("View")
     labels = ElementTree.SubElement(view, "Labels", name=names.labels, toName=names.text)
     for kind in types:
-        ElementTree.SubElement(labels, "Label", value=kind)
+        ElementTree.SubElement(labels, "Label", value=printable(kind))
     ElementTree.SubElement(view, "Text", name=names.text, value=f"${names.field}")
     ElementTree.indent(view)
     return ElementTree.tostring(view, encoding="unicode") + "\n"

@@ -145,10 +145,8 @@ def _words_by_offsets(tokenizer: Any, text: str) -> _Words:
     marks_words = getattr(tokenizer.backend_tokenizer.model, "continuing_subword_prefix", None)
     firsts: list[int] = []
     places: list[tuple[int, int]] = []
-    last_word = None
-    for piece, (word, (start, end)) in enumerate(
-        zip(encoded.word_ids, encoded.offsets, strict=True)
-    ):
+    last_word, words = None, encoded.word_ids  # Each look at it builds the list anew.
+    for piece, (word, (start, end)) in enumerate(zip(words, encoded.offsets, strict=True)):
         start = end - len(text[start:end].lstrip())
         if start >= end:
             continue
@@ -160,7 +158,7 @@ def _words_by_offsets(tokenizer: Any, text: str) -> _Words:
             places[-1] = places[-1][0], end
         else:
             # SentencePiece may open a word with a bare space, which carries its label.
-            spaced = piece and encoded.word_ids[piece - 1] == word != last_word
+            spaced = piece and words[piece - 1] == word != last_word
             firsts.append(piece - 1 if spaced else piece)
             places.append((start, end))
         last_word = word

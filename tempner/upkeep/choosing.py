@@ -76,7 +76,7 @@ def choose(
         total = sum((doubt * worth[name]) ** 0.5 for name, doubt in text.doubts.items())
         return float(total) / (text.text.count(" ") + 1 + _OVERHEAD_WORDS)
 
-    for number in random.Random(seed).sample(range(len(texts)), len(texts)):
+    for number in random.Random(f"select/{seed}").sample(range(len(texts)), len(texts)):
         if budget - left >= round(random_share * budget):
             break
         take(number, "random")

@@ -64,8 +64,8 @@ def select(
     shadows = Shadows([load_shadow(shadow, tagging)]) if shadow else None
     if not (shadows or as_ours(loaded)):
         notes.append(
-            f"{name} gives no span probabilities, so only the names that it finds guide the choice. "
-            "With --shadow, those that it misses would too."
+            f"{name} gives no span probabilities, so only the names that it finds guide the "
+            "choice. With --shadow, those that it misses would too."
         )
     judge, candidates, spans = Judge(name, loaded, shadows, map or {}, tagging), [], []
     predictions = judge.predict((text.passage for text in texts), len(texts))

@@ -55,10 +55,10 @@ def test_labels_raise_few_false_alarms_too():
 
 def test_a_fall_of_seven_is_caught_within_two_periods():
     rng = np.random.default_rng(0)
-    before, after = (Tally.of(documents(rng, 50_000, ease)[1]).f1 for ease in (0, -0.95))
+    before, after = (Tally.of(documents(rng, 50_000, ease)[1]).f1 for ease in (0, -0.85))
     assert 6 < before - after < 7.3
     references = (reference_of(rng) for _ in range(300))
-    caught = [any(alarm(rng, *own, 500, ease=-0.95) for _ in range(2)) for own in references]
+    caught = [any(alarm(rng, *own, 500, ease=-0.85) for _ in range(2)) for own in references]
     assert np.mean(caught) >= 0.8
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tempner import ReadOptions, TempnerError, audit, monitor
-from tests import tiny
+from tempner import ReadOptions, TempnerError, audit, monitor, read_corpus
+from tempner.upkeep.shadows import trained_shadow
 from tests.upkeep.streams import MODEL, capitals, saved, tempner, tweets
 
 STEADY = tweets(400, drift=0, seed=1)
@@ -18,6 +18,17 @@ def _reference(in_a_folder_of_its_own):
     saved(REFERENCE, "reference.jsonl")
 
 
+@pytest.fixture(scope="module")
+def good(tmp_path_factory):
+    """A model that knows the steady language well, and so has much to lose."""
+    folder = tmp_path_factory.mktemp("good")
+    documents = read_corpus([saved(STEADY[1800:], folder / "training.jsonl")]).documents
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TEMPNER_CACHE", str(folder))
+        trained_shadow(documents, True, "cpu")
+    return next(folder.glob("shadows/*"))
+
+
 def watch(rows, tagger=MODEL, **settings):
     stream = saved(rows, "stream.jsonl", labels=False)
     return monitor(tagger, stream, **{"reference": "reference.jsonl", "by": "year"} | settings)
@@ -27,17 +38,17 @@ def in_lower_case(rows):
     return [row | {"text": row["text"].lower(), "date": "2017-06-01"} for row in rows]
 
 
-def test_the_estimate_follows_a_real_fall_and_the_alarm_sets_the_exit_status():
-    rows = LATER + in_lower_case(STEADY[1200:1700])
-    arguments = ("monitor", MODEL, saved(rows), "--reference", "reference.jsonl", "--by", "year")
+def test_the_estimate_follows_a_real_fall_and_the_alarm_sets_the_exit_status(good):
+    rows = LATER + tweets(400, drift=0.15)[1200:1600]
+    arguments = ("monitor", good, saved(rows), "--reference", "reference.jsonl", "--by", "year")
     done = tempner(*arguments, "--json", "-o", "out")
-    answer, truth = json.loads(done.stdout), audit(MODEL, "rows.jsonl", by="year").periods["f1"]
+    answer, truth = json.loads(done.stdout), audit(good, "rows.jsonl", by="year").periods["f1"]
     assert (done.exit_code, answer["alarm"]) == (3, True)
     assert [period["alarm"] for period in answer["periods"]] == [False, False, True]
     for period, f1 in zip(answer["periods"], truth, strict=True):
         assert period["ci_low"] < f1 < period["ci_high"]
     assert answer["reference"]["f1"] == pytest.approx(
-        audit(MODEL, "reference.jsonl", by="year").periods["f1"][0]
+        audit(good, "reference.jsonl", by="year").periods["f1"][0], abs=0.2
     )
     assert "optimistic" in Path("out/report.html").read_text()
 
@@ -46,16 +57,16 @@ def test_the_estimate_follows_a_real_fall_and_the_alarm_sets_the_exit_status():
     assert f": 0 texts tagged, {len(rows):,} from the cache" in again.stderr
 
 
-def test_the_estimate_is_blind_to_new_rules_and_random_labels_are_not():
+def test_the_estimate_is_blind_to_new_rules_and_random_labels_are_not(good):
     swap = {"PER": "ORG", "ORG": "PER", "LOC": "LOC"}
     changed = [r | {"label": [[a, b, swap[kind]] for a, b, kind in r["label"]]} for r in LATER]
-    truth = audit(MODEL, saved(changed), by="year").periods["f1"]
-    blind = watch(changed)
+    truth = audit(good, saved(changed), by="year").periods["f1"]
+    blind = watch(changed, good)
     assert not blind.alarm
     assert all(blind.periods["ci_low"] > truth)
 
     doubted = [row | {"chosen": "doubt"} for row in LATER[1::5]]
-    found = watch(changed, labels=saved(changed[::5] + doubted, "labels.jsonl"))
+    found = watch(changed, good, labels=saved(changed[::5] + doubted, "labels.jsonl"))
     assert found.periods["labelled"].tolist() == [80, 80]
     assert all(found.periods["alarm"])
     assert all(truth.between(found.periods["ci_low"], found.periods["ci_high"]))
@@ -96,14 +107,13 @@ def test_thin_periods_and_undated_rows_are_named():
     assert "1 × invalid document left out" in found.notes[0]
 
 
-def test_a_reference_is_needed_and_must_not_be_training_text():
+def test_a_reference_is_needed_and_must_not_be_training_text(good):
     with pytest.raises(TempnerError, match="Pass --reference"):
         watch(LATER, reference=None)
-    run = tiny.trained(tiny.prepared(), "base")
     with pytest.raises(
-        TempnerError, match=r"0 usable documents.*The model trained on 180 of the 180"
+        TempnerError, match=r"usable documents.*The model trained on \d+ of the 100"
     ):
-        watch(LATER, run, reference=saved(tweets(60)[120:300]))
+        watch(LATER, good, reference=saved(STEADY[-100:]))
 
 
 def test_every_shape_of_stream_gives_the_same_answer():

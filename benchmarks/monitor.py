@@ -1,0 +1,204 @@
+"""The monitor's estimate against the true F1, on a study whose backtest has run.
+
+    python -m benchmarks.monitor tweetner7-quarters --by month
+
+The tagger is base at the second origin, and the reference is the text up to there that it has not
+trained on. It writes monitor.csv and monitor.png into the study's folder, and prints the rest.
+"""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tempner import ReadOptions, Tagger, audit, monitor
+from tempner.core.calendar_units import period_name
+from tempner.core.document import Document
+from tempner.core.files import write_bytes, write_text
+from tempner.corpus.notes import Notes
+from tempner.corpus.reading import Corpus
+from tempner.corpus.stored import load_corpus
+from tempner.plan.plan import load_plan
+from tempner.predictions.alignment import token_spans
+from tempner.predictions.shape import Prediction
+from tempner.report.plotting import COLOURS, add_legend, curve, figure_files, new_panels
+from tempner.text.whole import whole_texts
+from tempner.upkeep import estimates
+from tempner.upkeep.calibrating import calibrate, true_counts
+from tempner.upkeep.estimates import Tally, summed_by_group
+from tempner.upkeep.judging import fold_of
+from tempner.upkeep.reference import Estimator, fit_estimator, held_out_sample
+from tempner.upkeep.sources import Tagging
+
+_PERIOD, _LABELLED, _DRAWS = 500, 50, 1000
+
+
+def calibration_errors(
+    estimator: Estimator, documents: Sequence[Document], found: Sequence[Prediction]
+) -> dict[str, float]:
+    """In ten bins, over the chosen spans."""
+    rows = [
+        (judged.span.score, judged.probability, span in document.spans)
+        for document, own in zip(documents, found, strict=True)
+        for judged, span in zip(
+            estimator.judged(document.whole_text, own), token_spans(own, document), strict=False
+        )
+    ]
+    frame = pd.DataFrame(rows, columns=["confidence", "probability", "right"])
+    bins = {name: (frame[name] * 10).clip(upper=9).astype(int) for name in frame.columns[:2]}
+    return {
+        f"calibration_error_of_{name}": float(
+            (frame[name] - frame["right"]).groupby(own).sum().abs().sum() / len(frame)
+        )
+        for name, own in bins.items()
+    }
+
+
+def shuffled_alarms(
+    estimator: Estimator, documents: Sequence[Document], found: Sequence[Prediction], streams: int
+) -> int:
+    """Later text in a random order: a new reference, and then 24 periods with no change."""
+    rng, alarms = np.random.default_rng(0), 0
+    groups = [d.group for d in documents]
+    names, places = np.unique(groups, return_inverse=True)
+    size, texts = estimator.reference.documents, [d.whole_text for d in documents]
+    known = [estimator.known_by_fold[fold_of(text)] for text in texts]
+    for _ in range(streams):
+        order = rng.permutation(len(names))
+        own = np.flatnonzero(np.isin(places, order[:size]))
+        fitted = calibrate(
+            [documents[n] for n in own], [found[n] for n in own], (), [known[n] for n in own]
+        )
+        triples = zip(texts, found, known, strict=True)
+        counts = summed_by_group(
+            (fitted.expected(t, fitted.judge(t, p, k)) for t, p, k in triples), groups
+        )
+        reference = fitted.reference
+        assert reference
+        periods = (Tally.of(counts[part]) for part in np.array_split(order[size:], estimates.LOOKS))
+        looks = (estimates.without_labels(period, reference) for period in periods)
+        alarms += any(estimates.has_fallen(own, reference, 0, by_labels=False) for own in looks)
+    return alarms
+
+
+def resampled(
+    estimator: Estimator,
+    documents: Sequence[Document],
+    found: Sequence[Prediction],
+    periods: Sequence[str],
+) -> dict[str, float]:
+    """How often a real fall of about 7 is caught, and how labels do."""
+    rng, reference = np.random.default_rng(0), estimator.reference
+    groups, pairs = [d.group for d in documents], zip(documents, found, strict=True)
+    judged = ((d.whole_text, estimator.judged(d.whole_text, own)) for d, own in pairs)
+    expected = summed_by_group((estimator.calibration.expected(*own) for own in judged), groups)
+    true = true_counts(documents, found)
+    period_of = np.array(periods)[np.unique(groups, return_index=True)[1]]
+    members = [np.flatnonzero(period_of == name) for name in np.unique(period_of)]
+    members.sort(key=lambda own: abs(reference.f1 - 7 - Tally.of(true[own]).f1))
+    fallen = np.concatenate(members[:4])
+
+    def alarm() -> bool:
+        period = Tally.of(expected[rng.choice(fallen, _PERIOD)])
+        return estimates.has_fallen(
+            estimates.without_labels(period, reference), reference, 0, by_labels=False
+        )
+
+    covered, ratios = [], []
+    for number in range(_DRAWS):
+        period = members[number % len(members)]
+        sample = rng.choice(period, _LABELLED)
+        own = estimates.with_labels(Tally.of(expected[period]), expected[sample], true[sample])
+        covered.append(own.ci_low <= Tally.of(true[period]).f1 <= own.ci_high)
+        ratios.append(own.error / Tally.of(true[sample]).error)
+    return {
+        "real_fall": reference.f1 - Tally.of(true[fallen]).f1,
+        "caught_within_two_periods": float(np.mean([alarm() or alarm() for _ in range(_DRAWS)])),
+        "coverage_with_labels": float(np.mean(covered)),
+        "width_against_labels_alone": float(np.mean(ratios)),
+    }
+
+
+def draw(frame: pd.DataFrame, reference_f1: float) -> Figure:
+    figure, (axes,) = new_panels(1)
+    lines = {
+        "Estimated without labels": curve(axes, frame, "estimated_f1"),
+        "True": axes.plot(frame["true_f1"], color=COLOURS[5], marker="s", markersize=4)[0],
+        "Reference": axes.axhline(reference_f1, color="grey", linestyle="--"),
+    }
+    add_legend(axes, lines, outside=False)
+    axes.set(xlabel="Period", ylabel="F1")
+    return figure
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study")
+    parser.add_argument("--by", choices=["year", "quarter", "month"], required=True)
+    parser.add_argument("--black-box", action="store_true", help="hide its probabilities")
+    parser.add_argument("--shuffles", type=int, default=100)
+    given = parser.parse_args()
+    plan = load_plan({"study": given.study})
+    origin = plan.study.train_periods[1]
+    run = next(
+        r for r in plan.runs if (r.role, r.strategy, r.period) == ("backtest", "base", origin)
+    )
+    loaded, corpus = Tagger.load(run.folder), load_corpus(plan.corpus)
+    end = origin.last_day.isoformat()
+    later = [d for d in corpus if (d.date or "") > end]
+    past = Corpus([d for d in corpus if (d.date or "") <= end], Notes(), {})
+    twitter = plan.study.corpus.twitter
+    tagger: Any = loaded
+    if given.black_box:
+        unseen = {t.document.group for t in held_out_sample(past, loaded.trained_on, "", [])}
+        past = Corpus([d for d in past.documents if d.group in unseen], Notes(), {})
+
+        def tagger(texts: list[str]) -> list[list[tuple[int, int, str]]]:
+            return [[(e.start, e.end, e.type) for e in own] for own in loaded.tag(texts)]
+
+    texts = whole_texts(later)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = ({"text": p.text, "date": d.date, "parent": d.group} for d, p in texts)
+        write_text(stream := Path(folder, "stream.jsonl"), "\n".join(map(json.dumps, rows)))
+        options = ReadOptions(twitter=twitter)
+        watch = monitor(tagger, stream, reference=past, by=given.by, tolerate=0, options=options)
+    frame = watch.periods[["period", "documents", "estimated_f1", "ci_low", "ci_high", "alarm"]]
+    truth = audit(tagger, Corpus(later, Notes(), {}), by=given.by)
+    frame = frame.assign(true_f1=truth.periods["f1"]).dropna().reset_index(drop=True)
+    reference_f1 = watch.reference["f1"]
+    figures = {
+        "periods": len(frame),
+        "reference": watch.reference,
+        "mean_error": (frame["estimated_f1"] - frame["true_f1"]).abs().mean(),
+        "mean_error_assuming_no_change": (reference_f1 - frame["true_f1"]).abs().mean(),
+        "correlation": frame["estimated_f1"].corr(frame["true_f1"]),
+        "covered": int(frame["true_f1"].between(frame["ci_low"], frame["ci_high"]).sum()),
+    }
+    if not given.black_box:
+        write_text(plan.root / "monitor.csv", frame.to_csv(index=False, float_format="%.2f"))
+        image = figure_files(lambda: draw(frame, reference_f1))["png"]
+        write_bytes(plan.root / "monitor.png", image)
+        estimator = fit_estimator(tagger, past, None, {}, twitter, Tagging(), [])
+        documents = [text.document for text in texts]
+        found = list(estimator.predict((text.passage for text in texts), len(texts)))
+        following = [
+            n for n, d in enumerate(documents) if plan.study.periods[2].holds(d.date or "")
+        ]
+        figures |= calibration_errors(
+            estimator, [documents[n] for n in following], [found[n] for n in following]
+        )
+        periods = [period_name(d.date or "", given.by) for d in documents]
+        figures |= resampled(estimator, documents, found, periods)
+        figures["shuffles"] = given.shuffles
+        figures["false_alarms"] = shuffled_alarms(estimator, documents, found, given.shuffles)
+    print(json.dumps(figures, indent=1))
+
+
+if __name__ == "__main__":
+    main()
