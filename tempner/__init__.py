@@ -1,4 +1,4 @@
-"""Measure how named-entity recognisers decay over time, and train against it.
+"""Keep a named-entity recogniser current: audit, monitor, select, retrain and ship.
 
 The names in `__all__` are the public API. Each is imported when first used, so that reading a
 corpus or planning a study never waits for torch.

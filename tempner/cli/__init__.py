@@ -23,7 +23,7 @@ from tempner.cli.tag import tag
 from tempner.core.errors import plain_errors
 
 app = typer.Typer(
-    help="Measure how named-entity recognisers decay over time, and train against it.",
+    help="Keep a named-entity recogniser current: audit, monitor, select, retrain and ship.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
