@@ -18,7 +18,10 @@ $(INSTALLED): requirements.lock pyproject.toml
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
+# The tests start hundreds of processes, which would each compile the package where Python may not
+# write bytecode.
 test: install
+	$(BIN)/python -m compileall -q tempner
 	$(BIN)/python -m pytest -n auto --dist loadfile -m "not slurm"
 
 # Needs root, on Debian or Ubuntu.

@@ -1,4 +1,4 @@
-"""Latency and throughput of `tempner serve` on loopback: python -m benchmarks.serving MODEL TEXTS"""
+"""Latency and throughput of `tempner serve`: python -m benchmarks.serving MODEL TEXTS"""
 
 import subprocess
 import sys

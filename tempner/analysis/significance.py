@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import ndtri, stdtrit
 
 from tempner.analysis.bootstrap import Floats, Resampled
@@ -60,6 +59,8 @@ class Estimate:
             return 1.0
         if self.margin(_SMALLEST_P) <= size:
             return _SMALLEST_P
+        from scipy.optimize import brentq  # Slow to import, and most tables have no p.
+
         log_p = brentq(lambda x: self.margin(math.exp(x)) - size, math.log(_SMALLEST_P), 0)
         return math.exp(log_p)
 

@@ -1,5 +1,7 @@
 """The `tempner` command. Each subcommand is one file, and imports what is heavy when it runs."""
 
+import atexit
+import gc
 from typing import Annotated
 
 import typer
@@ -66,5 +68,6 @@ app.command()(prune)
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Collecting torch's objects would add a second to the exit.
     with plain_errors():
         app()

@@ -1,5 +1,7 @@
 """A rule's log file."""
 
+import atexit
+import gc
 import logging
 import traceback
 from collections.abc import Iterator
@@ -12,6 +14,7 @@ from tempner.core.errors import plain_errors
 @contextmanager
 def logged(path: str | Path) -> Iterator[None]:
     """Send a step's output to its log. A fault goes there too, and ends the job."""
+    atexit.register(gc.freeze)  # Collecting torch's objects would add a second to every job.
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     logger = logging.getLogger("tempner")
     with Path(path).open("w", encoding="utf-8", buffering=1) as file:

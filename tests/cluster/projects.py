@@ -42,8 +42,7 @@ def copy_project(folder, names=_PROJECT):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         if (CHECKOUT / name).is_dir():
-            ignored = shutil.ignore_patterns("__pycache__")
-            shutil.copytree(CHECKOUT / name, folder / name, ignore=ignored)
+            shutil.copytree(CHECKOUT / name, folder / name)
         else:
             shutil.copy(CHECKOUT / name, folder / name)
     return folder

@@ -32,7 +32,7 @@ def commit(folder):
 
 def clone(origin, name, remote):
     shell(f"git clone --quiet . ../{name}", origin)
-    shell(f"dvc pull {remote}", origin.with_name(name))
+    shell(f"dvc pull {remote} --with-deps train", origin.with_name(name))
     return origin.with_name(name)
 
 
@@ -49,31 +49,15 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     commit(origin)
 
     # With no remote. A second time, nothing runs.
-    shell("dvc repro", origin)
-    first = trained(origin)
-    assert len(first) == 1
-    assert "Running stage" not in shell("dvc repro", origin)
-    commit(origin)
-
-    # A new seed trains only itself.
-    write_study(origin, embeddings=[FLAIR], seeds=2, **LEARNING)
-    shell("dvc repro", origin)
-    assert (origin / "results/tiny/final/about.json").is_file()
-    both = trained(origin)
-    assert len(both) == 2
-    assert first.items() < both.items()
-    change = json.loads(shell("dvc metrics diff --json", origin))["results/metrics.json"]
-    mean = float((origin / "results/table5.csv").read_text().split(",")[-1])
-    assert change["flair.base"]["new"] == mean != change["flair.base"]["old"]
-    shell("dvc plots show", origin)
-    assert '"strategy": "base"' in (origin / "dvc_plots/index.html").read_text()
+    (origin / "data/my.jsonl").write_text("{}")
+    shell("dvc add data/my.jsonl", origin)
+    shell("dvc repro train", origin)
+    [first] = trained(origin)
+    assert "Running stage" not in shell("dvc repro train", origin)
 
     shell(f"dvc remote add --default folder {tmp_path / 'remote'}", origin)
     shell("dvc remote add bucket s3://team/tempner", origin)
     shell(f"dvc remote modify bucket endpointurl {s3_endpoint}", origin)
-    (origin / "data/my.jsonl").write_text("{}")
-    shell("dvc add data/my.jsonl", origin)
-    shell("dvc commit --force", origin)
     shell("dvc push", origin)
     shell("dvc push --remote bucket", origin)
     commit(origin)
@@ -83,11 +67,11 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
 
     # What was pulled stands alone: nothing is left of the first copy or of its feature cache.
     origin.rename(tmp_path / "gone")
-    assert "Running stage" not in shell("dvc repro", colleague)
+    assert "Running stage" not in shell("dvc repro train", colleague)
     wanted = set(re.findall(r"^(\w+) +\d+$", shell("snakemake -n", colleague), re.MULTILINE))
     assert "write_table" in wanted
     assert not wanted & {"train_run", "cache_features", "store_embedding", "read_corpus"}
-    run = through_s3 / "results/tiny/runs" / min(both)
+    run = through_s3 / "results/tiny/runs" / first
     documents = (run / "test.conll").read_text().strip().split("\n\n")
     words = [[row.split()[0] for row in document.splitlines()] for document in documents]
     (through_s3 / "text.txt").write_text("".join(" ".join(line) + "\n" for line in words))
@@ -102,14 +86,11 @@ def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoi
     write_study(colleague, embeddings=[FLAIR], network=LEARNING["network"], training=training)
     for log in colleague.glob(".snakemake/log/*"):
         log.unlink()
-    shell("dvc repro report", colleague)
+    shell("dvc repro train", colleague)
     output = "".join(log.read_text() for log in colleague.glob(".snakemake/log/*"))
     assert pulled.items() < trained(colleague).items()
-    assert len(trained(colleague)) == 3
+    assert len(trained(colleague)) == 2
     assert "Rule: cache_features" in output
     assert "Rule: store_embedding" not in output
     assert (colleague / "results/tiny/data").stat().st_mtime_ns == prepared
-    [new] = trained(colleague).keys() - pulled.keys()
-    f1 = json.loads((colleague / "results/tiny/runs" / new / "metrics.json").read_text())["f1"]
-    assert (colleague / "results/table5.csv").read_text().endswith(f"base,{f1:.2f}\n")
-    assert "3 superseded" in shell("tempner prune", colleague)
+    assert "1 superseded" in shell("tempner prune", colleague)

@@ -112,12 +112,17 @@ def test_an_installed_wheel_runs_a_study_under_dvc_in_the_users_own_repository(t
         assert (clone / name).read_bytes() == (folder / name).read_bytes()
     assert '"probability"' in typed("tempner tag results/tiny/final labels/my.jsonl", clone)
 
+    # Only `dvc exp show` needs the dates quoted.
+    before, quoted = trained(folder), {key: str(value) for key, value in dated.items()}
+    write_study(folder, corpus={"paths": ["labels"]}, test_period=quoted, **LEARNING)
     typed("dvc exp run --name two -S config/studies/tiny.yaml:seeds=2 report")
+    assert before.items() < trained(folder).items()
     assert len(trained(folder)) == 2
     change = json.loads(typed("dvc metrics diff --json"))["results/metrics.json"]["characters.base"]
-    [row] = (
-        r
-        for r in csv.DictReader(typed("dvc exp show --csv").splitlines())
-        if r["Experiment"] == "two"
-    )
-    assert (row["seeds"], float(row["characters.base"])) == ("2", change["new"])
+    mean = float((folder / "results/table5.csv").read_text().split(",")[-1])
+    assert change["new"] == mean != change["old"]
+    shown = csv.DictReader(typed("dvc exp show --csv").splitlines())
+    [row] = (row for row in shown if row["Experiment"] == "two")
+    assert (row["seeds"], float(row["characters.base"])) == ("2", mean)
+    typed("dvc plots show")
+    assert '"strategy": "base"' in (folder / "dvc_plots/index.html").read_text()

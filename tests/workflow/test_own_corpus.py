@@ -31,7 +31,7 @@ def test_three_commands_lead_from_a_doccano_export_to_a_report_and_tagged_text()
 
     tempner("init", "my.jsonl", "--embedding", "characters", "--seeds", "1")
     small = [f"{key}={json.dumps(tiny.SETTINGS[key])}" for key in ("network", "training")]
-    printed = tempner("run", "--", "--config", *small)
+    printed = tempner("run", "--", "--config", "experiments=[strategies]", *small)
     table = Path("results/table5.csv").read_text().split()
     assert [row.split(",")[0] for row in table[1:]] == [
         "base",
