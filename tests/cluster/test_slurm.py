@@ -7,6 +7,7 @@ import signal
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tempner.cluster.sizing import training_size
@@ -113,6 +114,9 @@ def test_a_preempted_job_is_retried(tmp_path):
     write_study(tmp_path, training={"max_epochs": 40, "patience": 40})
     snakemake = start("tempner run tiny train --verbose", tmp_path, SNAKEMAKE_PROFILE="slurm")
     wait_for_an_epoch(snakemake, tmp_path)
+    for process in psutil.process_iter(["cmdline"]):  # So that it cannot finish first.
+        if f"{tmp_path}/.snakemake/scripts" in " ".join(process.info["cmdline"] or ()):
+            process.suspend()
     shell("srun --partition urgent --cpus-per-task 4 --mem 100 true", "/")
     assert "was preempted" in finish(snakemake)
     assert [job["JobState"] for job in jobs_from(tmp_path)] == ["PREEMPTED", "COMPLETED"]
