@@ -92,12 +92,21 @@ def with_labels(period: Tally, expected: Floats, true: Floats) -> Estimated:
     """
     count, whole = len(true), np.array(period.total) / period.documents
     weights = _gradient(true.mean(axis=0))
-    covariance = np.cov(true @ weights, expected @ weights)
-    share = covariance[0, 1] / (covariance[1, 1] * (1 + count / period.documents) or 1)
-    share = float(np.clip(share, 0, 2))
-    counts = true.mean(axis=0) + share * (whole - expected.mean(axis=0))
-    residual = np.var((true - share * expected) @ weights, ddof=2)
-    error = math.sqrt(residual / count + share**2 * period.variance(weights) / period.documents)
+    x, y = expected @ weights, true @ weights
+    moments = np.column_stack([x, y, x * x, x * y, true, expected])
+
+    def corrected(means: Floats) -> tuple[Floats, Floats]:
+        """For each row of means: how much of the expectations is used, and the counts."""
+        x, y, xx, xy = means[:, :4].T
+        spread = np.maximum(xx - x * x, 1e-9) * (1 + count / period.documents)
+        share = np.clip((xy - x * y) / spread, 0, 2)
+        return share, means[:, 4:7] + share[:, None] * (whole - means[:, 7:])
+
+    [share], [counts] = corrected(moments.mean(axis=0, keepdims=True))
+    # The jackknife, since a small sample's own fit hides part of its error.
+    _, without_one = corrected((moments.sum(axis=0) - moments) / (count - 1))
+    sampling = (count - 1) * np.var(list(map(_f1, without_one)))
+    error = math.sqrt(sampling + share**2 * period.variance(weights) / period.documents)
     margin = _quantile(count - 2, ALPHA / 2) * error
     return _estimated(counts, _f1(counts) - margin, _f1(counts) + margin, error, count - 2)
 
