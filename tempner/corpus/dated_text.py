@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from tempner.core.errors import TempnerError
 from tempner.corpus.annotations import dates
 from tempner.corpus.formats import json_rows
-from tempner.corpus.formats.fields import Fields, names_for
+from tempner.corpus.formats.fields import Fields, is_blank, names_for
 from tempner.corpus.inputs import InputFile, input_files
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.reading import read_corpus
@@ -65,7 +65,7 @@ class Stream:
             )
             raise TempnerError(cause, where=path)
         own = Reading(self._options)
-        files = [] if self._options.format else input_files([path], own)
+        files = input_files([path], own)
         rows = [_rows_of(file) for file in files]
         if files and all(rows):
             reading.notes.extend(own.notes)
@@ -73,7 +73,12 @@ class Stream:
                 partial(self._from_rows, file.name, found, self._day_first(found))
                 for file, found in zip(files, filter(None, rows), strict=True)
             ]
-        corpus = read_corpus([path], self._options)
+        try:
+            corpus = read_corpus([path], self._options)
+        except TempnerError as error:
+            cause = f"has no rows with a text, and cannot be read as a corpus ({error})"
+            remedy = "Give JSON Lines or a table with text and date, or pass --text-field."
+            raise TempnerError(cause, where=path, remedy=remedy) from error
         texts = [DatedText(p, d.date, d.group) for d, p in whole_texts(corpus.documents)]
         if self._dated and not texts[0].date:
             remedy = "Name the field with --date-field, or put the date into the file's name."
@@ -96,7 +101,7 @@ class Stream:
             with reading.document_at(origin):
                 record, text = fields.record(origin), fields.text()
                 tokens = [] if text is not None else [str(w) for w in fields.words() if str(w)]
-                if text is None and not tokens:
+                if text is None and not tokens and not _lacks_text(fields):
                     raise fields.missing("text")
                 if not (tokens or (text or "").strip()):
                     reading.notes.add("row without text left out", origin)
@@ -124,27 +129,36 @@ def _rows_of(file: InputFile) -> _Rows | None:
             with suppress(TempnerError, StopIteration):
                 if _is_text(_fields(next(rows())[1], options)):
                     return rows
-    if json_rows.is_json(file):
-        _, first = next(json_rows.rows(file, counted=False), ("", {}))
-        if _is_text(_fields(first, options)):
-            return partial(json_rows.rows, file)
+    with suppress(TempnerError, StopIteration):
+        if json_rows.is_json(file):
+            _, first = next(json_rows.rows(file, counted=False))
+            if _is_text(_fields(first, options)):
+                return partial(json_rows.rows, file)
+    file.release()
     return None
 
 
 def _streamed(file: InputFile, field: str) -> Iterator[tuple[str, dict[str, Any]]]:
     table = re.search(r"\.(?!(nd)?json)\w+$", file.name.lower().removesuffix(".gz"))
     encoding = file.reading.options.encoding
-    source = TextStream(file.name, None if table else "jsonl", field, None, encoding)
+    source = TextStream(
+        file.name, None if table else "jsonl", field, None, encoding, needs_text=False
+    )
     rows = chain.from_iterable(text_rows(file.path, source))
     for number, row in enumerate(rows, 1):
         if row != {field: ""}:
             yield f"{file.name}, row {number}" if table else file.at(number), row
 
 
+def _lacks_text(fields: Fields) -> bool:
+    """It has the field, with null in it."""
+    return bool(found := fields.all("text")) and all(map(is_blank, found))
+
+
 def _is_text(fields: Fields) -> bool:
     tags = fields.all("tags")
     if fields.text() is None:
-        return bool(fields.words()) and not tags
+        return _lacks_text(fields) or (bool(fields.words()) and not tags)
     return not any(isinstance(tag, str) and _TAG.fullmatch(tag) for tag in tags)
 
 

@@ -86,6 +86,11 @@ def make_app(tagger: SpanTagger, token: str | None = None) -> FastAPI:
     def setup() -> dict[str, str]:
         return {"model_version": label_studio.MODEL_VERSION}
 
+    @app.post("/webhook")
+    async def webhook() -> dict[str, str]:
+        """Label Studio reports each annotation here, with no token. Nothing is read."""
+        return {}
+
     @app.post("/predict", dependencies=guarded)
     def predict(body: Body) -> Response:
         asked = _parsed(body, _Tasks)

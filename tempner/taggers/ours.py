@@ -66,7 +66,7 @@ class Tagger(SpanTagger):
 
     @property
     def trained_on(self) -> set[str]:
-        """The `wording_checksum` of each training document. A model of format 1 has none."""
+        """A model of format 1 knows none."""
         return {own for model in self._models for own in model.spec.trained_on.split()}
 
     @cached_property

@@ -19,6 +19,11 @@ class SpanTagger(ABC):
         """Changes whenever its predictions could; None if that cannot be known."""
         return None
 
+    @property
+    def trained_on(self) -> set[str]:
+        """The `wording_checksum` of each training document, where those are known."""
+        return set()
+
     @abstractmethod
     def predict(self, passages: Sequence[Passage]) -> list[Prediction]:
         """One for each passage, in order. A tagger may ignore a passage's tokens."""

@@ -34,6 +34,7 @@ class TextStream:
     text_field: str = "text"
     output_field: str | None = "entities"
     encoding: str | None = None
+    needs_text: bool = True
     _detected: Format | None = None
 
     def batches(self, stream: io.BufferedIOBase) -> Iterator[list[Row]]:
@@ -153,7 +154,7 @@ class TextStream:
         return found if isinstance(found, str) or are_tokens else None
 
     def _checked(self, row: Any, where: str) -> Row:
-        if not isinstance(row, dict) or self.content(row) is None:
+        if not isinstance(row, dict) or (self.needs_text and self.content(row) is None):
             keys = (
                 [k for k, v in row.items() if isinstance(v, str)] if isinstance(row, dict) else []
             )

@@ -24,7 +24,8 @@ from tempner.corpus.options import ReadOptions
 from tempner.corpus.reading import Corpus
 from tempner.predictions.alignment import fitted_spans
 from tempner.taggers.naming import TaggerLike, name_of, renamed
-from tempner.text.whole import Labelled, whole_texts
+from tempner.taggers.protocol import SpanTagger
+from tempner.text.whole import Labelled, whole_texts, wording_checksum
 from tempner.upkeep.sources import (
     Paths,
     Tagging,
@@ -38,6 +39,7 @@ from tempner.upkeep.types import shared_types
 
 _MOST_MISSED = 25
 _THIN_ENTITIES = 100
+_REPEATED_BY_CHANCE = 0.02
 _FURTHEST_YEARS = 100
 
 
@@ -143,6 +145,7 @@ def aligned_predictions(
     for name, tagger in loaded:
         passages = (text.passage for text in texts)
         own = list(tagging.predict(tagger, passages, name, len(texts)))
+        notes += _on_training_text(name, tagger, texts)
         known.update(types := types_of(tagger, own))
         common, remarks = shared_types(name, types, mapping, gold)
         shared &= common
@@ -157,6 +160,17 @@ def aligned_predictions(
         found.append([fitted_spans(p, d, misfits) for p, d in zip(kept, documents, strict=True)])
         notes += [f"{name}: {line}" for line in misfits.lines()]
     return documents, found
+
+
+def _on_training_text(name: str, tagger: SpanTagger, texts: Sequence[Labelled]) -> list[str]:
+    known = tagger.trained_on
+    seen = [d.date or "" for d, _ in texts if wording_checksum(d) in known] if known else []
+    if len(seen) < _REPEATED_BY_CHANCE * len(texts):
+        return []
+    return [
+        f"{name} trained on {len(seen):,} of these documents{max(seen) and f', up to {max(seen)}'}. "
+        "Their scores are too high, and a fall after them is no decay."
+    ]
 
 
 def _by_type(periods: Mapping[str, _Period], types: Sequence[str]) -> pd.DataFrame:

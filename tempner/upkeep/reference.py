@@ -53,7 +53,7 @@ def fit_estimator(
     name, loaded = name_of(tagger), tagging.load(tagger)
     ours, named = as_ours(loaded), load_shadow(shadow, tagging) if shadow else None
     stored = ours.calibration if ours else None
-    trained_on = {own for model in (ours, named) if model for own in model.trained_on}
+    trained_on = loaded.trained_on | (named.trained_on if named else set())
     judge = Judge(name, loaded, named and Shadows([named]), mapping, tagging)
     if reference is None:
         if not (ours and stored and stored.reference) or named or mapping:

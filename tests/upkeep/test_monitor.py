@@ -96,7 +96,7 @@ def test_a_rising_name_is_shown_in_context():
 
 
 def test_thin_periods_and_undated_rows_are_named():
-    rows = [*LATER[:405], {"text": "no date"}]
+    rows = [*LATER[:405], {"text": "no date"}, {"text": None, "date": "2015"}]
     with pytest.raises(
         TempnerError, match=r"stream.jsonl:406: this row has no date.*--skip-invalid"
     ):
@@ -105,6 +105,9 @@ def test_thin_periods_and_undated_rows_are_named():
     assert found.periods["estimated_f1"].isna().tolist() == [False, True]
     assert "under 30 documents: 2016" in found.notes[-1]
     assert "1 × invalid document left out" in found.notes[0]
+    assert "1 × row without text left out" in found.notes[1]
+    with pytest.raises(TempnerError, match=r"no rows with a text.*pass --text-field"):
+        watch([{"message": "hello", "date": "2015"}])
 
 
 def test_a_reference_is_needed_and_must_not_be_training_text(good):
@@ -114,6 +117,7 @@ def test_a_reference_is_needed_and_must_not_be_training_text(good):
         TempnerError, match=r"usable documents.*The model trained on \d+ of the 100"
     ):
         watch(LATER, good, reference=saved(STEADY[-100:]))
+    assert any("a fall after them is no decay" in n for n in audit(good, "rows.jsonl").notes)
 
 
 def test_every_shape_of_stream_gives_the_same_answer():
