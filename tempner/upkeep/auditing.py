@@ -167,8 +167,9 @@ def _on_training_text(name: str, tagger: SpanTagger, texts: Sequence[Labelled]) 
     seen = [d.date or "" for d, _ in texts if wording_checksum(d) in known] if known else []
     if len(seen) < _REPEATED_BY_CHANCE * len(texts):
         return []
+    until = f", up to {max(seen)}" if max(seen) else ""
     return [
-        f"{name} trained on {len(seen):,} of these documents{max(seen) and f', up to {max(seen)}'}. "
+        f"{name} trained on {len(seen):,} of these documents{until}. "
         "Their scores are too high, and a fall after them is no decay."
     ]
 
