@@ -143,11 +143,8 @@ def main() -> None:
     parser.add_argument("--by", choices=["year", "quarter", "month"], required=True)
     parser.add_argument("--black-box", action="store_true", help="hide its probabilities")
     parser.add_argument("--shuffles", type=int, default=60)
-    parser.add_argument("--per-period", type=int, help="if the study was run with it")
     given = parser.parse_args()
-    plan = load_plan(
-        {"study": given.study} | ({"per_period": given.per_period} if given.per_period else {})
-    )
+    plan = load_plan({"study": given.study})
     origin = plan.study.train_periods[1]
     run = next(
         r for r in plan.runs if (r.role, r.strategy, r.period) == ("backtest", "base", origin)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
+from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.corpus.reading import Corpus
 from tempner.predictions.shape import Prediction
@@ -51,75 +52,74 @@ def fit_estimator(
     notes: list[str],
 ) -> Estimator:
     name, loaded = name_of(tagger), tagging.load(tagger)
-    ours, named = as_ours(loaded), load_shadow(shadow, tagging) if shadow else None
-    stored = ours.calibration if ours else None
-    trained_on = loaded.trained_on | (named.trained_on if named else set())
+    named = load_shadow(shadow, tagging) if shadow else None
     judge = Judge(name, loaded, named and Shadows([named]), mapping, tagging)
     if reference is None:
-        if not (ours and stored and stored.reference) or named or mapping:
-            raise TempnerError(
-                "needs labelled text that it has not trained on, to calibrate its estimate",
-                where=name,
-                remedy="Pass --reference. A shipped model needs none, without --map or --shadow.",
-            )
-        return Estimator(
-            judge, ours.types, stored, [stored.known] * FOLDS, stored.known, trained_on
-        )
-
+        return _as_shipped(judge)
+    trained_on = loaded.trained_on | (named.trained_on if named else set())
     texts = held_out_sample(reference, trained_on, "reference", notes)
     if (count := len({text.document.group for text in texts})) < FEWEST_DOCUMENTS:
-        raise TempnerError(
-            f"the reference has {count} usable documents, and needs {FEWEST_DOCUMENTS}",
-            remedy=" ".join(
-                [*notes[-1:], "Give a few hundred that the tagger has not trained on."]
-            ),
-        )
-    gold, passages = types_in(t.document for t in texts), [text.passage for text in texts]
-    known_types = loaded.types or types_of(loaded, tagging.predict(loaded, passages, name))
-    types, remarks = shared_types(name, known_types, mapping, gold)
+        cause = f"the reference has {count} usable documents, and needs {FEWEST_DOCUMENTS}"
+        remedy = "Give a few hundred that the tagger has not trained on."
+        raise TempnerError(cause, remedy=" ".join([*notes[-1:], remedy]))
+
+    passages = (text.passage for text in texts)
+    own_types = loaded.types or types_of(loaded, tagging.predict(loaded, passages, name))
+    types, remarks = shared_types(name, own_types, mapping, types_in(t.document for t in texts))
     notes += remarks
+    texts = [Labelled(with_types(document, types), passage) for document, passage in texts]
     if named:
         shared_types(name_of(shadow or ""), named.types, mapping, types)
-    documents, folds = (
-        [with_types(t.document, types) for t in texts],
-        [fold_of(p.text) for p in passages],
-    )
-    others = [
-        [d for d, f in zip(documents, folds, strict=True) if f != fold] for fold in range(FOLDS)
-    ]
-    if not (ours or named):
+    elif not as_ours(loaded):
         from tempner.upkeep.shadows import trained_shadow
 
-        notes.append(
-            f"{name} gives no span probabilities, so models trained on the reference judge it."
-        )
-        shadows = [trained_shadow(own, twitter, tagging.device) for own in others]
+        notes.append(f"{name} has no span probabilities: models of the reference judge it.")
+        shadows = [trained_shadow(own, twitter, tagging.device) for own in _other_folds(texts)]
         judge = replace(judge, shadow=Shadows(shadows))
-    trained_names = stored.known if stored else frozenset()
-    known = [trained_names or labelled_names(own) for own in others]
-    found = [only_types(own, types) for own in judge.predict(passages, len(passages))]
-    calibration = calibrate(documents, found, (), [known[fold] for fold in folds])
-    said = {
-        name_key(p.text[s.start : s.end])
-        for p, own in zip(passages, found, strict=True)
-        for s in own.spans
-    }
-    estimator = Estimator(
-        judge,
-        types,
-        calibration,
-        known,
-        trained_names | labelled_names(documents) | said,
-        trained_on,
-    )
+
+    estimator = _calibrated(judge, texts, types, trained_on)
     if not estimator.reference.f1:
         raise TempnerError("gets no entity of the reference right", where=name, remedy="Audit it.")
-    if estimator.reference.f1 > _TOO_GOOD and not trained_on:
+    if estimator.reference.f1 > _TOO_GOOD and not loaded.trained_on:
         notes.append(
             f"Its F1 on the reference is {estimator.reference.f1:.1f}. If it trained on that text, "
             "every estimate is too high: give a reference that it has not seen."
         )
     return estimator
+
+
+def _stored_calibration(judge: Judge) -> Calibration | None:
+    return ours.calibration if (ours := as_ours(judge.tagger)) else None
+
+
+def _as_shipped(judge: Judge) -> Estimator:
+    stored, tagger = _stored_calibration(judge), judge.tagger
+    if not (stored and stored.reference) or judge.shadow or judge.types:
+        raise TempnerError(
+            "needs labelled text that it has not trained on, to calibrate its estimate",
+            where=judge.name,
+            remedy="Pass --reference. A shipped model needs none, without --map or --shadow.",
+        )
+    known = [stored.known] * FOLDS
+    return Estimator(judge, tagger.types or (), stored, known, stored.known, tagger.trained_on)
+
+
+def _other_folds(texts: Sequence[Labelled]) -> list[list[Document]]:
+    return [[d for d, p in texts if fold_of(p.text) != fold] for fold in range(FOLDS)]
+
+
+def _calibrated(
+    judge: Judge, texts: Sequence[Labelled], types: Collection[str], trained_on: Set[str]
+) -> Estimator:
+    documents, passages = [t.document for t in texts], [t.passage for t in texts]
+    trained = stored.known if (stored := _stored_calibration(judge)) else frozenset[str]()
+    known = [trained or labelled_names(own) for own in _other_folds(texts)]
+    found = [only_types(own, types) for own in judge.predict(passages, len(passages))]
+    calibration = calibrate(documents, found, (), [known[fold_of(p.text)] for p in passages])
+    names = labelled_names(documents) | trained
+    for passage, own in zip(passages, found, strict=True):
+        names.update(name_key(passage.text[span.start : span.end]) for span in own.spans)
+    return Estimator(judge, types, calibration, known, names, trained_on)
 
 
 def held_out_sample(
