@@ -101,7 +101,7 @@ def _what_to_deploy(choice: Choice | None, baselines: Results | None) -> Answer:
         return Answer(question, "This study trains no model on all of its training periods.")
     return Answer(
         question,
-        f"{wording.label_of(choice.recipe)} with {choice.embedding}, which `tempner ship` refits "
+        f"{wording.label_of(choice.recipe)} with {choice.embedding}, which “tempner ship” refits "
         f"on all labels: {expectation(choice)}",
         " ".join(baseline_sentences(baselines)),
     )

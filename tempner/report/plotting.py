@@ -65,7 +65,7 @@ def name_ticks(axes: Axes, names: Sequence[str]) -> None:
     every = -(-len(names) // MOST_TICKS)
     places = range((len(names) - 1) % every, len(names), every)  # The last is always named.
     shown = [list(names)[place] for place in places]
-    slanted = max(map(len, shown)) * len(shown) > 48
+    slanted = max(map(len, shown)) * len(shown) > 40
     style: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(places, shown, **(style if slanted else {}))
 

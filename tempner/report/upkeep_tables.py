@@ -26,7 +26,7 @@ def labelling_curves(results: Results) -> Table:
     )
     caption = (
         f"F1 on {wording.test_set(results)}, {wording.over_seeds(results)}, after buying labels "
-        "for later text at random or by `tempner select`. Bars show one standard deviation over "
+        "for later text at random or by “tempner select”. Bars show one standard deviation over "
         "seeds."
     )
     return Table("What to label", caption, frame)

@@ -1,6 +1,7 @@
 """The names in a stream's latest period that are new and rising, or doubtful."""
 
 import heapq
+import math
 from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
@@ -58,7 +59,8 @@ class NameWatch:
         """By how far mentions exceed what the earlier periods, so many times as large, suggest."""
 
         def excess(key: str) -> float:
-            return self._latest[key].found - self._earlier[key] / max(earlier_to_latest, 1e-9)
+            expected = self._earlier[key] / max(earlier_to_latest, 1e-9)
+            return self._latest[key].found - expected - 2 * math.sqrt(expected)  # Beyond chance.
 
         keys = (key for key, own in self._latest.items() if own.found > 1 and excess(key) > 1)
         rows = (
