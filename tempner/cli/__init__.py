@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -69,5 +71,7 @@ app.command()(prune)
 
 def main() -> None:
     atexit.register(gc.freeze)  # Collecting torch's objects would add a second to the exit.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Cron's locale may be ASCII.
     with plain_errors():
         app()
