@@ -1,0 +1,16 @@
+from tempner.report.catalogue import TABLE_MAKERS
+from tests import tiny
+
+
+def test_each_method_buys_its_budget_of_later_labels_and_trains_anew():
+    plan = tiny.prepared(experiments=["labelling"], labelling={"budgets": [100, 200]})
+    results = tiny.train_all(plan)
+    tokens = {run.name: tiny.metrics(run.folder)["train_tokens"] for run in plan.runs}
+    known = tokens.pop("labelling_start")
+    for name, count in tokens.items():
+        assert abs(count - known - int(name[-3:])) < 20, name
+    curves = TABLE_MAKERS["labelling"](results).frame
+    assert curves["budget_tokens"].tolist() == [0, 100, 200] * 2
+    assert curves["f1"].nunique() > 2
+    pairs = TABLE_MAKERS["labelling_comparisons"](results).frame
+    assert [name[10:] for name in pairs["baseline"]] == ["random_100", "random_200", "random_200"]
