@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import torch
+from tokenizers import Regex, Tokenizer, normalizers
 
 from tempner.core.errors import TempnerError
 from tempner.core.files import atomic_path, write_text
+from tempner.core.placeholders import PLAIN_TEXT, URL
 from tempner.model.storage import load_model
 from tempner.taggers.folders import read_ensemble
 
@@ -57,7 +59,19 @@ def export_to_transformers(folder: Path, target: Path) -> None:
     if isinstance(before := network.reprojection, torch.nn.Linear):
         head = {"weight": head["weight"] @ before.weight, "bias": network.emissions(before.bias)}
     exported.classifier.load_state_dict(head)
+    if model.spec.placeholders and network.encoder.tokenizer.is_fast:
+        _add_placeholders(network.encoder.tokenizer.backend_tokenizer)
     with atomic_path(target) as scratch:
         exported.save_pretrained(scratch)
         network.encoder.tokenizer.save_pretrained(scratch)
         write_text(scratch / "README.md", _CARD)
+
+
+def _add_placeholders(tokenizer: Tokenizer) -> None:
+    """The model never saw the inside of an address or a username, and would find entities there."""
+    steps = [
+        normalizers.Replace(Regex(r"(?:https?://|www\.)\S+"), PLAIN_TEXT[URL]),
+        normalizers.Replace(Regex(r"(?<!\w)@\w+"), "@"),
+    ]
+    own = [] if tokenizer.normalizer is None else [tokenizer.normalizer]
+    tokenizer.normalizer = normalizers.Sequence([*steps, *own])

@@ -25,6 +25,9 @@ def test_the_pipeline_gives_each_word_the_scores_that_the_crf_was_given(family):
     pipeline = transformers.pipeline("ner", "exported", ignore_labels=[], device="cpu")
     pieces = {piece["start"]: piece for piece in reversed(pipeline(" ".join(words)))}
     firsts = [pieces[start] for start in (0, 4, 7)]
+    assert pipeline.tokenizer.tokenize("@ana https://a.b/c") == pipeline.tokenizer.tokenize(
+        "@ http"
+    )
     assert [piece["entity"] for piece in firsts] == [model.spec.tags[tag] for tag in tags]
     assert [piece["score"] for piece in firsts] == pytest.approx(scores.tolist(), abs=1e-4)
 
