@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 WORKFLOW := Snakefile rules
+CHOSEN := not slow
 
-.PHONY: all install test test-slurm lint bench bench-all gpu-check lock
+.PHONY: all install test test-slurm test-all lint bench bench-all gpu-check lock
 
 all: install
 	$(BIN)/tempner run $(STUDY)
@@ -22,11 +23,16 @@ $(INSTALLED): requirements.lock pyproject.toml
 # write bytecode.
 test: install
 	$(BIN)/python -m compileall -q tempner
-	$(BIN)/python -m pytest -n auto --dist loadfile -m "not slurm"
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder \
+	    -m "not slurm and $(CHOSEN)"
 
 # Needs root, on Debian or Ubuntu.
 test-slurm: install
-	tests/cluster/slurm/with-cluster $(BIN)/python -m pytest -m slurm tests/cluster
+	tests/cluster/slurm/with-cluster $(BIN)/python -m pytest -m "slurm and $(CHOSEN)" tests/cluster
+
+# With the slow tests, which do not fit into CI's 20 minutes on an old CPU.
+test-all:
+	$(MAKE) test test-slurm CHOSEN="(slow or not slow)"
 
 # Parsing the workflow writes into results/, so its lint runs elsewhere.
 lint: install

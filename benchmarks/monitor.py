@@ -71,7 +71,7 @@ def shuffled_alarms(
     known = [estimator.known_by_fold[fold_of(text)] for text in texts]
     for _ in range(streams):
         order = rng.permutation(len(names))
-        own = np.flatnonzero(np.isin(places, order[:size]))
+        own = np.flatnonzero(np.isin(places, order[:size])).tolist()
         fitted = calibrate(
             [documents[n] for n in own], [found[n] for n in own], (), [known[n] for n in own]
         )

@@ -41,7 +41,7 @@ def share(check, luck, **truth):
     return np.mean([check(simulated(rng, luck, **truth)) for _ in range(SIMULATIONS)])
 
 
-@pytest.mark.parametrize("luck", [0, 1, 2])
+@pytest.mark.parametrize("luck", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in (0, 2))])
 def test_false_verdicts_are_rare_and_intervals_cover_a_planted_loss(luck):
     def covers(decay):
         return abs(decay.loss.value - 1) <= decay.loss.margin()
@@ -100,6 +100,7 @@ def counts(rng, recall, documents=150):
     return Ratio(2 * found, found + 3)
 
 
+@pytest.mark.slow
 def test_only_the_future_interval_allows_for_gains_that_differ_between_periods():
     rng, false, covered = np.random.default_rng(0), [], []
     for _ in range(300):

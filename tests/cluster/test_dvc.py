@@ -42,6 +42,7 @@ def stored(folder):
     return {file.relative_to(folder): file.read_bytes() for file in files if file.is_file()}
 
 
+@pytest.mark.slow
 def test_a_study_is_versioned_shared_and_continued_elsewhere(tmp_path, s3_endpoint):
     origin = copy_project(tmp_path / "origin")
     write_study(origin, embeddings=[FLAIR], **LEARNING)

@@ -78,6 +78,7 @@ def test_a_cancelled_job_resumes_with_more_and_gives_the_local_table(tmp_path, m
         assert job["TimeLimit"] == f"00:{size.minutes_request(attempt, 60)}:00"
 
 
+@pytest.mark.slow
 def test_dvc_submits_embedding_and_training_with_the_clusters_settings(tmp_path):
     folder = copy_project(tmp_path)
     flair = {"name": "flair", "flair": {"generated": {"dimensions": 4, "documents": 40}}}

@@ -62,6 +62,7 @@ def test_every_output_has_its_maker():
     assert set(PLOTS) == set(outputs.FIGURES)
 
 
+@pytest.mark.slow
 def test_a_slope_within_noise_is_not_reported_as_a_fall():
     @finding
     def steady(run, text):

@@ -34,7 +34,7 @@ def alarm(rng, reference, shift, size, **changes):
     return has_fallen(found._replace(f1=found.f1 + shift), reference, 0, by_labels=False)
 
 
-@pytest.mark.parametrize("size", [30, 500])
+@pytest.mark.parametrize("size", [30, pytest.param(500, marks=pytest.mark.slow)])
 def test_looking_at_every_period_raises_few_false_alarms(size):
     rng, streams, false = np.random.default_rng(size), 600, 0
     for _ in range(streams):

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 import spacy
 import yaml
 
@@ -23,6 +24,7 @@ def tempner(*arguments, stdin=""):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_three_commands_lead_from_a_doccano_export_to_a_report_and_tagged_text():
     rows = [
         r for r in generate_annotations(DemoSettings(documents_per_year=150)) if r["date"] > "2017"

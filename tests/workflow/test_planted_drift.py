@@ -44,6 +44,7 @@ def test_a_backtest_finds_decay_unless_the_dates_are_shuffled(shuffled, verdict)
     ("drift", "shuffled", "verdict"),
     [(0.3, False, "drift"), (0, False, "not detected"), (0.3, True, "not detected")],
 )
+@pytest.mark.slow
 def test_the_verdict_follows_the_planted_drift(drift, shuffled, verdict):
     results = tiny.train_all(prepared(drift, shuffled, "matrix", epochs=5))
     found = drift_by_embedding(results)["characters"]
