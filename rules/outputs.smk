@@ -2,8 +2,9 @@
 
 import re
 
+from tempner.cluster.sizing import ensemble_size
 from tempner.core.errors import TempnerError, plain_errors
-
+from tempner.core.files import read_json
 from tempner.plan.freshness import content_of, is_current
 
 FILES = outputs.files_of(PLAN)
@@ -40,3 +41,24 @@ def selected(file):
     own, copy = ROOT / file, RESULTS / file
     differs = own.exists() and copy.exists() and content_of(own) != content_of(copy)
     return [own, *unless(not differs)]
+
+
+def final_inputs(_):
+    chosen = read_json(Path(checkpoints.choose_recipe.get().output[0]))
+    output = OUTPUTS[outputs.FINAL]
+    [recipe] = (
+        own
+        for own in output.recipes
+        if (own.name, own.embedding) == (chosen["recipe"], chosen["embedding"])
+    )
+    current = is_current(PLAN, output) and all(run in PLAN.finished for run in recipe.members)
+    return [
+        *inputs_of(outputs.FINAL),
+        *digest_named(models_at(recipe.members), current),
+        *unless(current),
+    ]
+
+
+def final_size(_):
+    largest = max(OUTPUTS[outputs.FINAL].recipes, key=lambda recipe: len(recipe.members))
+    return ensemble_size(PLAN, largest.members)

@@ -1,28 +1,5 @@
 # The model to ship. Which runs it needs is known only once the recipe has been chosen.
 
-from tempner.core.files import read_json
-
-
-def final_inputs(_):
-    chosen = read_json(Path(checkpoints.choose_recipe.get().output[0]))
-    output = OUTPUTS[outputs.FINAL]
-    [recipe] = (
-        own
-        for own in output.recipes
-        if (own.name, own.embedding) == (chosen["recipe"], chosen["embedding"])
-    )
-    current = is_current(PLAN, output) and all(run in PLAN.finished for run in recipe.members)
-    return [
-        *inputs_of(outputs.FINAL),
-        *digest_named(models_at(recipe.members), current),
-        *unless(current),
-    ]
-
-
-def final_size(_):
-    largest = max(OUTPUTS[outputs.FINAL].recipes, key=lambda recipe: len(recipe.members))
-    return ensemble_size(PLAN, largest.members)
-
 
 rule ship:
     input:
