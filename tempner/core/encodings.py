@@ -15,6 +15,8 @@ _GARBLED = regex.compile(
 
 
 def detect_encoding(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data:  # It fits every candidate, and a stream may go on.
+        return "utf-8"
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_CANDIDATES)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tempner.core.encodings import detect_encoding
 from tempner.core.files import atomic_path, write_if_changed
 from tempner.core.periods import Period
 from tempner.core.tags import Span, spans_of, tags_of
@@ -46,3 +47,7 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_other():
         write_half()
     assert not write_if_changed(Path("table"), "old")
     assert list(Path().iterdir()) == [Path("table")]
+
+
+def test_ascii_is_read_as_utf8_which_a_stream_may_turn_into():
+    assert detect_encoding(b'{"text": "plain words"}\n' * 50) == "utf-8"
