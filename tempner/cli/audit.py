@@ -35,10 +35,9 @@ def audit(
     """Score any tagger on dated labels, period by period."""
     from tempner.report.audit_page import audit_leaflet
     from tempner.upkeep import auditing
-    from tempner.upkeep.sources import Tagging
 
     shared.check_folder(output)
-    with shared.progress_bars() as progress:
+    with shared.tagging_with_bars(device, timeout, cache) as tagging:
         found = auditing.audit(
             tagger,
             paths,
@@ -47,7 +46,7 @@ def audit(
             against=against,
             tolerate=tolerate,
             options=options,
-            tagging=Tagging(device, timeout, cache, progress),
+            tagging=tagging,
         )
     summary = {name: value for name, value in vars(found).items() if value is not None}
     shared.present(audit_leaflet(found), _SHOWN, output, summary if as_json else None)

@@ -42,10 +42,9 @@ def monitor(
     """Estimate any tagger's F1 on dated text without labels. Exits with 3 on an alarm."""
     from tempner.report.monitor_page import monitor_leaflet
     from tempner.upkeep import monitoring
-    from tempner.upkeep.sources import Tagging
 
     shared.check_folder(output)
-    with shared.progress_bars() as progress:
+    with shared.tagging_with_bars(device, timeout, cache) as tagging:
         found = monitoring.monitor(
             tagger,
             stream,
@@ -56,7 +55,7 @@ def monitor(
             map=shared.pairs_in(types),
             tolerate=tolerate,
             options=options,
-            tagging=Tagging(device, timeout, cache, progress),
+            tagging=tagging,
         )
     shared.present(monitor_leaflet(found), _SHOWN, output, vars(found) if as_json else None)
     if found.alarm:

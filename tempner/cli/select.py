@@ -41,11 +41,10 @@ def select(
     """Pick the texts whose labels would help most, as tasks for an annotation tool."""
     from tempner.hosts.tasks import write_tasks
     from tempner.upkeep import selecting
-    from tempner.upkeep.sources import Tagging
 
     if output.is_dir() or output.resolve() in (p.resolve() for p in (*stream, *(exclude or ()))):
         raise TempnerError("is a folder or an input", where=output, remedy="Name a new file.")
-    with shared.progress_bars() as progress:
+    with shared.tagging_with_bars(device, timeout, cache) as tagging:
         found = selecting.select(
             tagger,
             stream,
@@ -57,7 +56,7 @@ def select(
             map=shared.pairs_in(types),
             seed=seed,
             options=options,
-            tagging=Tagging(device, timeout, cache, progress),
+            tagging=tagging,
         )
     files, tasks = write_tasks(found, to, output), found.tasks
     for note in found.notes:

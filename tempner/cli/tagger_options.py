@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from tempner.core.errors import TempnerError, printable
 if TYPE_CHECKING:
     from tempner.report.leaflet import Leaflet
     from tempner.taggers.cache import Progress
+    from tempner.upkeep.sources import Tagging
 
 TaggerName = Annotated[
     str,
@@ -64,10 +65,12 @@ def check_folder(folder: Path | None) -> None:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Callable[[str, int | None], "Progress"]]:
-    """On standard error. Afterwards, a line for each says how much came from the cache."""
+def tagging_with_bars(device: str | None, timeout: float, cache: bool) -> Iterator["Tagging"]:
+    """Bars go to standard error. Afterwards, a line for each says how much came from the cache."""
     from rich import progress
     from rich.console import Console
+
+    from tempner.upkeep.sources import Tagging
 
     console, cached = Console(stderr=True), dict[progress.TaskID, int]()
     columns = (
@@ -91,7 +94,7 @@ def progress_bars() -> Iterator[Callable[[str, int | None], "Progress"]]:
         return advance
 
     with bars:
-        yield start
+        yield Tagging(device, timeout, cache, start)
     for task in bars.tasks:
         known = cached.get(task.id, 0)
         said = f"{task.description}: {int(task.completed) - known:,} texts tagged"

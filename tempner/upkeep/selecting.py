@@ -62,7 +62,8 @@ def select(
         notes.append(f"{repeated:,} texts are skipped: excluded, or without words.")
     name, loaded = name_of(tagger), tagging.load(tagger)
     shadows = Shadows([load_shadow(shadow, tagging)]) if shadow else None
-    if not (shadows or as_ours(loaded)):
+    ours = as_ours(loaded)
+    if not (shadows or ours):
         notes.append(
             f"{name} gives no span probabilities, so only the names that it finds guide the "
             "choice. With --shadow, those that it misses would too."
@@ -70,7 +71,7 @@ def select(
     judge, candidates, spans = Judge(name, loaded, shadows, map or {}, tagging), [], []
     predictions = judge.predict((text.passage for text in texts), len(texts))
     for (passage, *_), found in zip(texts, predictions, strict=True):
-        doubted = found if as_ours(loaded) and not shadows else _with_disagreement(found)
+        doubted = found if ours and not shadows else _with_disagreement(found)
         candidates.append(Candidate.of(passage, doubted))
         spans.append(found.spans)
 
