@@ -1,8 +1,6 @@
 """`tempner check`: what a corpus holds, and what is wrong with it."""
 
-import io
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -91,8 +89,6 @@ def print_report(report: "CheckReport") -> None:
     from rich.console import Console
     from rich.text import Text
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Examples may outrun the locale.
     console = Console(markup=False, highlight=False, emoji=False)
     rows = [["period", "documents", "tokens", "entities", *report.periods[0].entities]]
     for row in report.periods:

@@ -6,7 +6,6 @@ import sys
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -53,7 +52,7 @@ def tag(
 ) -> None:
     """Find entities, with their offsets, type and confidence: one line out for each line in."""
     from tempner.taggers.entities import as_json as entity_as_json
-    from tempner.taggers.naming import load_tagger
+    from tempner.taggers.naming import load_tagger, renamed_entities
 
     file = None if file == Path("-") else file
     source = TextStream(str(file or "stdin"), input_format, text_field, output_field, encoding)
@@ -71,7 +70,7 @@ def tag(
 
     for found in _with_memory(tagger, contents(), memory) if memory else tagger.tag_all(contents()):
         for row, own in zip(waiting.popleft(), found, strict=True):
-            entities = [replace(e, type=names[e.type]) if e.type in names else e for e in own]
+            entities = renamed_entities(own, names)
             if terminal:
                 text = source.content(row) or ""
                 terminal.print(

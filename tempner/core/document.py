@@ -11,6 +11,7 @@ from tempner.core.tags import Span, spans_of
 
 Split = Literal["train", "validation", "test"]
 Chosen = Literal["doubt", "random"]
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +70,7 @@ class Document:
         row |= {name: value for name, value in known.items() if value is not None}
         if self.text is not None:
             row |= {"text": self.text, "offsets": list(zip(self.starts, self.ends, strict=True))}
-        return json.dumps(row, ensure_ascii=False)
+        return _to_json(row)
 
 
 def write_documents(path: Path, documents: Iterable[Document]) -> None:

@@ -79,6 +79,7 @@ class Stream:
             cause = f"has no rows with a text, and cannot be read as a corpus ({error})"
             remedy = "Give JSON Lines or a table with text and date, or pass --text-field."
             raise TempnerError(cause, where=path, remedy=remedy) from error
+        reading.notes.extend(corpus.notes)
         texts = [DatedText(p, d.date, d.group) for d, p in whole_texts(corpus.documents)]
         if self._dated and not texts[0].date:
             remedy = "Name the field with --date-field, or put the date into the file's name."

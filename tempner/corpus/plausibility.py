@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from tempner.core.errors import TempnerError
 from tempner.corpus.annotations.preparing import Annotation
@@ -27,7 +28,8 @@ def check_records(batch: FileRecords, reading: Reading) -> None:
         cause = f"has a path or an address like {quoted(texts[0])} where the text should be"
         _refuse(reading, batch.name, cause, "Export the texts themselves, or pass --text-field")
     tokenised = [record for record in records if record.tokens]
-    sentences = [t for record in tokenised for t in record.tokens if t.count(" ") > 1]
+    spaced = (record.tokens for record in tokenised if " " in "".join(record.tokens))
+    sentences = [token for own in spaced for token in own if token.count(" ") > 1]
     tokens = sum(len(record.tokens) for record in tokenised)
     if 2 * len(sentences) > tokens:
         cause = f"its tokens are whole sentences, like {quoted(sentences[0])}"
@@ -37,7 +39,7 @@ def check_records(batch: FileRecords, reading: Reading) -> None:
     if all(len(set(own)) == 1 for own in longer) and len({own[0] for own in longer}) > 1:
         cause = f"each document's tokens repeat one value, like the id {quoted(longer[0][0])}"
         _refuse(reading, batch.name, cause, "Pass --token-column or --tokens-field")
-    tags = Counter(tag for record in tokenised for tag in record.tags)
+    tags = Counter(chain.from_iterable(record.tags for record in tokenised))
     dropped = set(map(type_key, reading.options.drop))
     if not any(tag.strip() in ("O", "o") or type_key(tag) in dropped for tag in tags):
         enough = _ENOUGH_TOKENS if any(map(is_prefixed, tags)) else 6

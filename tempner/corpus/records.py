@@ -67,6 +67,7 @@ def tidy_type(name: str) -> str:
     return printable("_".join(plain.split()).rstrip(".,;:"))
 
 
+@lru_cache(maxsize=4096)
 def type_key(name: str) -> str:
     """What the spellings of one entity type have in common."""
     return tidy_type(name).casefold()
@@ -104,8 +105,13 @@ class Reading:
         try:
             yield
         except InvalidDocument as fault:
-            self.invalid(fault.cause, fault.origin or origin, fault.remedy)
-            self.count_lost(origin, tokens, labels)
+            self.refuse_or_skip(fault, origin, tokens, labels)
+
+    def refuse_or_skip(
+        self, fault: "InvalidDocument", origin: str, tokens: Sized, labels: Iterable[object]
+    ) -> None:
+        self.invalid(fault.cause, fault.origin or origin, fault.remedy)
+        self.count_lost(origin, tokens, labels)
 
     def count_lost(self, origin: str, tokens: Sized, labels: Iterable[object]) -> None:
         """`labels` are spans, or tags that may be the very fault, and so are read loosely."""

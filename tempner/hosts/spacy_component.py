@@ -1,11 +1,10 @@
 """`nlp.add_pipe("tempner", config={"model": …})`. spaCy imports this file at every start."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import filter_spans
+from spacy.util import filter_spans, minibatch
 
 _SCORES = ("confidence", "probability")
 
@@ -29,8 +28,7 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        remaining = iter(docs)
-        while batch := list(islice(remaining, batch_size)):
+        for batch in minibatch(docs, batch_size):
             for doc, found in zip(batch, self._tagger.tag([d.text for d in batch]), strict=True):
                 spans = [
                     doc.char_span(e.start, e.end, e.type, alignment_mode="expand") for e in found

@@ -1,12 +1,14 @@
 """From what a user calls a tagger to the tagger. Only the library that it needs is imported."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from tempner.core.errors import TempnerError
 from tempner.predictions.shape import Prediction, ScoredSpan
 from tempner.taggers.command import TIMEOUT_SECONDS, CommandTagger
+from tempner.taggers.entities import Content, Entity
 from tempner.taggers.function import FunctionTagger, TaggingFunction
 from tempner.taggers.protocol import SpanTagger
 from tempner.text.passages import Passage
@@ -80,6 +82,10 @@ def renamed(prediction: Prediction, names: Mapping[str, str]) -> Prediction:
     return Prediction(own(prediction.spans), candidates) if names else prediction
 
 
+def renamed_entities(entities: Iterable[Entity], names: Mapping[str, str]) -> list[Entity]:
+    return [replace(e, type=names[e.type]) if e.type in names else e for e in entities]
+
+
 class _Mapped(SpanTagger):
     def __init__(self, tagger: SpanTagger, names: Mapping[str, str]) -> None:
         self._tagger, self._names = tagger, dict(names)
@@ -94,3 +100,10 @@ class _Mapped(SpanTagger):
 
     def stream(self, batches: Iterable[Sequence[Passage]]) -> Iterator[list[Prediction]]:
         return ([renamed(p, self._names) for p in own] for own in self._tagger.stream(batches))
+
+    def tag(self, texts: Iterable[Content]) -> list[list[Entity]]:
+        return [renamed_entities(own, self._names) for own in self._tagger.tag(texts)]
+
+    def tag_all(self, batches: Iterable[Sequence[Content]]) -> Iterator[list[list[Entity]]]:
+        for found in self._tagger.tag_all(batches):
+            yield [renamed_entities(own, self._names) for own in found]

@@ -145,20 +145,6 @@ class Tagger(SpanTagger):
         return found
 
 
-class WithCandidates(SpanTagger):
-    """The same tagger, whose predictions hold every plausible span."""
-
-    def __init__(self, tagger: Tagger) -> None:
-        self._tagger = tagger
-
-    @property
-    def fingerprint(self) -> str:
-        return f"{self._tagger.fingerprint}-candidates"
-
-    def predict(self, passages: Sequence[Passage]) -> list[Prediction]:
-        return self._tagger.predict(passages, candidates=True)
-
-
 @torch.no_grad()
 def span_chances(model: Model, sentences: Sequence[Words]) -> list[Chances]:
     found: list[dict[Span, float]] = [{} for _ in sentences]

@@ -23,8 +23,9 @@ def sentence_ranges(
     `LONGEST_SENTENCE` tokens stays whole and a longer one is cut at its punctuation. A sentence
     that is still too long is cut at a comma, or failing that wherever no entity is.
     """
-    if ends is None:
-        ends = _likely_ends(tokens) if len(tokens) > LONGEST_SENTENCE else ()
+    if ends is None and len(tokens) <= LONGEST_SENTENCE:
+        return [(0, len(tokens))] if tokens else []
+    ends = _likely_ends(tokens) if ends is None else ends
     inside = {cut for span in spans for cut in range(span.start + 1, span.end)}
     cuts = sorted({0, len(tokens)} | (set(ends) - inside))
     return [

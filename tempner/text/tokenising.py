@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -55,6 +55,9 @@ class Token(NamedTuple):
     end: int
 
 
+# Twice as fast as `Token(…)`, whose constructor is written in Python.
+_token = partial(tuple.__new__, Token)
+
 Recut = Callable[[str, tuple[Token, ...]], Sequence[Token]]
 """From a stretch of text without spaces, and our tokens in it, to other tokens."""
 
@@ -70,11 +73,11 @@ def tokenise(text: str, *, twitter: bool = True, recut: Recut | None = None) -> 
     for match in _UNBROKEN.finditer(plain):
         unbroken, at = match[0], match.start()
         if 2 < len(unbroken) <= _LONGEST_TOKEN and unbroken.isascii() and unbroken.isalnum():
-            tokens.append(Token(unbroken, offsets[at], offsets[match.end()]))  # Most words.
+            tokens.append(_token((unbroken, offsets[at], offsets[match.end()])))  # Most words.
             continue
         ours = _cut(unbroken, twitter)
         for word, start, end in recut(unbroken, ours) if recut else ours:
-            tokens.append(Token(word, offsets[at + start], offsets[at + end]))
+            tokens.append(_token((word, offsets[at + start], offsets[at + end])))
     return tokens
 
 
@@ -133,7 +136,7 @@ def _unescape(text: str) -> tuple[str, Sequence[int]]:
     return "".join(pieces) + text[done:], offsets
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=30_000)
 def _cut(unbroken: str, twitter: bool) -> tuple[Token, ...]:
     found = _cut_tweet(unbroken) if twitter else _matches(_WORD_OR_SIGN, unbroken, 0)
     return tuple(piece for token in found for piece in _in_bounded_pieces(token))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tempner.core.errors import TempnerError
 from tempner.predictions.shape import Prediction
+from tempner.taggers.cache import predict_all
 from tempner.taggers.naming import TaggerLike, name_of, renamed
 from tempner.taggers.protocol import SpanTagger
 from tempner.text.passages import Passage
@@ -47,9 +48,6 @@ class Judge:
     tagging: Tagging
 
     def predict(self, passages: Iterable[Passage], total: int) -> Iterator[Prediction]:
-        from tempner.taggers.cache import predict_all
-        from tempner.taggers.ours import WithCandidates
-
         ours = None if self.shadow else as_ours(self.tagger)
         waiting: deque[Passage] = deque()
 
@@ -58,7 +56,7 @@ class Judge:
                 waiting.append(passage)
                 yield passage
 
-        tagger = WithCandidates(ours) if ours else self.tagger
+        tagger = WithCandidates([ours]) if ours else self.tagger
         found = self.tagging.predict(tagger, noted() if self.shadow else passages, self.name, total)
         if not self.shadow:
             yield from (renamed(own, self.types) for own in found)
@@ -74,8 +72,8 @@ class Judge:
             yield renamed(Prediction(chosen.popleft().spans, judged.candidates), self.types)
 
 
-class Shadows(SpanTagger):
-    """One shadow for all texts, or one for each fold."""
+class WithCandidates(SpanTagger):
+    """Predictions that hold every plausible span, from one model or from one for each fold."""
 
     def __init__(self, models: Collection["Tagger"]) -> None:
         self._models = list(models)

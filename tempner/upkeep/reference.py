@@ -13,7 +13,7 @@ from tempner.text.passages import Passage
 from tempner.text.whole import Labelled, whole_texts, wording_checksum
 from tempner.upkeep.calibrating import calibrate, labelled_names
 from tempner.upkeep.estimates import FEWEST_DOCUMENTS
-from tempner.upkeep.judging import FOLDS, Judge, Shadows, as_ours, fold_of, load_shadow
+from tempner.upkeep.judging import FOLDS, Judge, WithCandidates, as_ours, fold_of, load_shadow
 from tempner.upkeep.sources import Tagging, only_types, types_in, types_of, with_types
 from tempner.upkeep.types import shared_types
 
@@ -53,7 +53,7 @@ def fit_estimator(
 ) -> Estimator:
     name, loaded = name_of(tagger), tagging.load(tagger)
     named = load_shadow(shadow, tagging) if shadow else None
-    judge = Judge(name, loaded, named and Shadows([named]), mapping, tagging)
+    judge = Judge(name, loaded, named and WithCandidates([named]), mapping, tagging)
     if reference is None:
         return _as_shipped(judge)
     trained_on = loaded.trained_on | (named.trained_on if named else set())
@@ -75,7 +75,7 @@ def fit_estimator(
 
         notes.append(f"{name} has no span probabilities: models of the reference judge it.")
         shadows = [trained_shadow(own, twitter, tagging.device) for own in _other_folds(texts)]
-        judge = replace(judge, shadow=Shadows(shadows))
+        judge = replace(judge, shadow=WithCandidates(shadows))
 
     estimator = _calibrated(judge, texts, types, trained_on)
     if not estimator.reference.f1:

@@ -13,7 +13,7 @@ from tempner.taggers.naming import TaggerLike, name_of
 from tempner.text.passages import Passage
 from tempner.text.tokenising import tokenise
 from tempner.upkeep.choosing import RANDOM_SHARE, Candidate, Wordings, choose
-from tempner.upkeep.judging import Judge, Shadows, as_ours, load_shadow
+from tempner.upkeep.judging import Judge, WithCandidates, as_ours, load_shadow
 from tempner.upkeep.sources import Paths, Tagging, as_paths
 
 
@@ -61,7 +61,7 @@ def select(
     if repeated := len(source) - len(texts):
         notes.append(f"{repeated:,} texts are skipped: excluded, or without words.")
     name, loaded = name_of(tagger), tagging.load(tagger)
-    shadows = Shadows([load_shadow(shadow, tagging)]) if shadow else None
+    shadows = WithCandidates([load_shadow(shadow, tagging)]) if shadow else None
     ours = as_ours(loaded)
     if not (shadows or ours):
         notes.append(

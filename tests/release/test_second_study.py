@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tempner import Tagger, monitor
+from tempner import Tagger, load_tagger, monitor
 from tempner.plan.outputs import outputs_of
 from tempner.plan.plan import load_plan
 from tempner.steps.corpus import prepare_splits, read_corpus
@@ -38,3 +38,14 @@ def test_its_shipped_ensemble_tags_remembers_and_is_monitored_as_before():
         [pytest.approx(entity, abs=2e-4) for entity in row["entities"]] for row in rows
     ]
     assert monitor("final", "tagged.jsonl").reference["f1"] > 0
+
+
+def test_renamed_types_keep_their_calibrated_probability():
+    texts = [json.loads(line)["text"] for line in Path("tagged.jsonl").read_text().splitlines()]
+    plain = [entity for own in Tagger.load("final").tag(texts) for entity in own]
+    mapped = load_tagger("final", map={plain[0].type: "NEW"})
+    for found in (mapped.tag(texts), *mapped.tag_all([texts])):
+        entities = [entity for own in found for entity in own]
+        assert entities[0].type == "NEW"
+        assert [e.probability for e in entities] == [e.probability for e in plain]
+        assert all(0 < e.probability < 1 for e in entities)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from tempner import ReadOptions, TempnerError, audit, monitor, read_corpus
+from tempner.corpus.dated_text import Stream
 from tempner.upkeep.shadows import trained_shadow
 from tests.upkeep.streams import MODEL, capitals, saved, tempner, tweets
 
@@ -93,6 +94,13 @@ def test_a_rising_name_is_shown_in_context():
     )
     assert found.periods["new_names_share"].is_monotonic_increasing
     assert found.doubtful["probability"].between(0.1, 0.9).all()
+
+
+def test_what_a_corpus_loses_as_a_stream_is_counted():
+    sentence = "# date = 2015\nAnna B-PER\nsings O\n\n"
+    Path("stream.conll").write_text(f"{sentence * 3}# date = soon\nBo B-PER\n")
+    stream = Stream([Path("stream.conll")], ReadOptions(skip_invalid=True))
+    assert (len(stream), stream.notes.counts["invalid document left out"]) == (3, 1)
 
 
 def test_thin_periods_and_undated_rows_are_named():

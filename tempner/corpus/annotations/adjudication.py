@@ -22,8 +22,10 @@ def adjudicate(
     Between equals, or without test questions, it goes to the majority, then to whoever agrees
     most with colleagues, then to the first in the corpus.
     """
-    documents = _by_document(annotations, reading)
     trusted = [*(a for a in annotations if a.record.trusted), *questions]
+    if not trusted and _each_alone(annotations):
+        return list(annotations)
+    documents = _by_document(annotations, reading)
     answers = {annotation.tokens: annotation.spans for annotation in trusted}
     right, agreed = _marks(documents, answers)
     if questions and not right:
@@ -37,6 +39,12 @@ def adjudicate(
     accuracy = {name: mean(marks) for name, marks in right.items()}
     agreement = {name: mean(marks) for name, marks in agreed.items()}
     return [_settle(votes, answers, accuracy, agreement, reading) for votes in documents]
+
+
+def _each_alone(annotations: Sequence[Annotation]) -> bool:
+    """Whether no two can be of one document, as in most corpora."""
+    ids = [a.record.id for a in annotations if a.record.id is not None or a.record.annotator]
+    return len(set(ids)) == len(ids)
 
 
 def _by_document(annotations: Sequence[Annotation], reading: Reading) -> list[_Votes]:

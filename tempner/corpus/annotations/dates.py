@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -112,6 +113,7 @@ def _parse_as(text: str, form: str) -> str:
     return _iso(read.year, read.month if has_month else None, read.day if has_day else None)
 
 
+@lru_cache(maxsize=4096)
 def _parse(text: str, day_first: bool) -> str:
     if match := _YEAR_FIRST.fullmatch(text.removesuffix(".0")) or _COMPACT.fullmatch(text):
         return _iso(*match.groups())

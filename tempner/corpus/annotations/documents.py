@@ -21,9 +21,11 @@ def to_documents(annotations: Sequence[Annotation], reading: Reading) -> list[Do
         return name
 
     documents = []
+    repeated: dict[tuple[str, ...], tuple[str, ...]] = {}  # Most rows of tags can share memory.
     for annotation, wanted in zip(annotations, _wanted_ids(annotations, notes), strict=True):
         record, tokens = annotation.record, annotation.tokens
         whole_id, tags = unique(wanted), tags_of(annotation.spans, len(tokens))
+        tags = repeated.setdefault(tags, tags)
         ranges = sentence_ranges(tokens, annotation.spans, ends=annotation.sentence_ends)
         if cut := len(ranges) > 1:
             notes.add("long document cut into sentences", record.origin)

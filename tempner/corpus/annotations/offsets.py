@@ -40,19 +40,17 @@ def in_code_points(text: str, spans: Sequence[TextSpan], *, utf16: bool) -> list
     """The spans as offsets into `text`. One that does not fit it is refused."""
     checked = []
     for span, moved in zip(spans, _from_utf16(text, spans) if utf16 else spans, strict=True):
-        shown = quoted([span.start, span.end, span.type])
         if span.start >= span.end:
-            raise InvalidDocument(f"the span {shown} does not end after its start")
-        if moved is None or moved.start < 0 or moved.end > len(text):
-            raise InvalidDocument(
-                f"the span {shown} lies outside its text of {len(text)} characters, {quoted(text)}"
-            )
-        if not _same_surface(text, moved):
-            raise InvalidDocument(
-                f"the span {shown} covers {quoted(text[moved.start : moved.end])}, but the file "
-                f"says {quoted(span.surface)}"
-            )
-        checked.append(moved)
+            fault = "does not end after its start"
+        elif moved is None or moved.start < 0 or moved.end > len(text):
+            fault = f"lies outside its text of {len(text)} characters, {quoted(text)}"
+        elif not _same_surface(text, moved):
+            covered = quoted(text[moved.start : moved.end])
+            fault = f"covers {covered}, but the file says {quoted(span.surface)}"
+        else:
+            checked.append(moved)
+            continue
+        raise InvalidDocument(f"the span {quoted([span.start, span.end, span.type])} {fault}")
     return checked
 
 

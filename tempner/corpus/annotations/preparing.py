@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tempner.core.limits import LONGEST_TOKEN
+from tempner.core.placeholders import MENTION
 from tempner.core.tags import Span
 from tempner.corpus.annotations import dates, offsets, schemes
 from tempner.corpus.annotations.alignment import align, without_usernames
@@ -40,15 +41,14 @@ def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[
     utf16 = unit == "utf-16" if unit else offsets.counts_utf16(records)
     if utf16 and not unit:
         notes.add("file whose offsets fit UTF-16 units read that way", file)
-    tags = {tag for record in records for tag in record.tags}
+    tags = set().union(*(record.tags for record in records))
     turned = schemes.prefixes_first(tags)
     prefixed = bool(turned) or any(map(schemes.is_prefixed, tags))
     types = {span.type for record in records for span in record.spans}
     in_pieces = all(map(schemes.is_prefixed, types)) and any(t[:2] in ("B-", "I-") for t in types)
     file_date = dates.date_in_name(file)
     for record in records:
-        words = record.tokens or (record.text or "").split()
-        with reading.document_at(record.origin, words, record.tags or record.spans):
+        try:
             if turned:
                 record.tags = [turned.get(tag, tag) for tag in record.tags]
             if record.date is None:
@@ -61,18 +61,21 @@ def prepare(records: Sequence[Record], file: str, reading: Reading) -> Iterator[
             else:
                 tokens, spans, placed = _from_text(record, record.text, utf16, in_pieces, reading)
                 ends = None
-            if options.normalise_tokens:
-                tokens = list(map(placeholder_for, tokens))
-            if not tokens:
-                notes.add("document without text left out", record.origin)
-                continue
+        except InvalidDocument as fault:
+            words = record.tokens or (record.text or "").split()
+            reading.refuse_or_skip(fault, record.origin, words, record.tags or record.spans)
+            continue
+        if options.normalise_tokens:
+            tokens = list(map(placeholder_for, tokens))
+        if not tokens:
+            notes.add("document without text left out", record.origin)
+            continue
+        if MENTION in tokens:
             spans = without_usernames(tokens, spans, notes, record.origin)
-            # A large corpus should not be held twice.
-            record.text = record.offsets = None
-            record.spans = record.tokens = record.tags = record.tag_lines = ()
-            yield Annotation(
-                record, file, date, tuple(map(sys.intern, tokens)), spans, ends, placed
-            )
+        # A large corpus should not be held twice.
+        record.text = record.offsets = record.date = None
+        record.spans = record.tokens = record.tags = record.tag_lines = ()
+        yield Annotation(record, file, date, tuple(map(sys.intern, tokens)), spans, ends, placed)
 
 
 def _implied_date(record: Record, file_date: str | None, reading: Reading) -> str | None:
@@ -98,7 +101,7 @@ def _from_text(
     in_text = offsets.in_code_points(text, record.spans, utf16=utf16)
     in_text = schemes.join_pieces(text, in_text) if in_pieces else in_text
     in_text = [span for span in in_text if reading.keeps(span.type, record.origin)]
-    spans = align(text, tokens, in_text, reading.notes, record.origin)
+    spans = align(text, tokens, in_text, reading.notes, record.origin) if in_text else []
     words, starts, ends = zip(*tokens, strict=True) if tokens else ((), (), ())
     return list(words), spans, Placed(text, starts, ends)
 
@@ -113,7 +116,7 @@ def _placed(record: Record, tokens: Sequence[str], reading: Reading) -> Placed |
 
 def _from_tokens(
     record: Record, prefixed: bool, reading: Reading
-) -> tuple[list[str], list[Span], list[int] | None]:
+) -> tuple[list[str], list[Span], Sequence[int] | None]:
     if len(record.tokens) != len(record.tags):
         raise InvalidDocument(
             f"the numbers of tokens ({len(record.tokens)}: {quoted(record.tokens)}) and tags "
@@ -121,10 +124,12 @@ def _from_tokens(
         )
     given = schemes.decode(record, reading.notes, prefixed=prefixed)
     given = [span for span in given if reading.keeps(span.type, record.origin)]
+    if _are_clean(record.tokens):
+        return list(record.tokens), given, record.sentence_ends
     tokens: list[str] = []
     moved_to = [0]
     for token in record.tokens:
-        tokens += [token] if _is_plain(token) else _clean(token, record.origin, reading)
+        tokens += _clean(token, record.origin, reading)
         moved_to.append(len(tokens))
     spans = [Span(moved_to[span.start], moved_to[span.end], span.type) for span in given]
     kept = [span for span in spans if span.start < span.end]
@@ -134,8 +139,15 @@ def _from_tokens(
     return tokens, kept, ends
 
 
-def _is_plain(token: str) -> bool:
-    return token.isalnum() and len(token) <= LONGEST_TOKEN
+def _are_clean(tokens: Sequence[str]) -> bool:
+    """Whether `_clean` would leave them all as they are, as it does in most documents."""
+    spaced = " ".join(tokens)
+    return (
+        spaced.split() == list(tokens)
+        and max(map(len, tokens), default=0) <= LONGEST_TOKEN
+        and not _TWITTER_ESCAPE.search(spaced)
+        and not whole_characters(spaced)[1]
+    )
 
 
 def _clean(token: str, origin: str, reading: Reading) -> list[str]:

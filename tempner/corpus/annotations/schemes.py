@@ -62,10 +62,10 @@ def decode(record: Record, notes: Notes, *, prefixed: bool) -> list[Span]:
     spans: list[Span] = []
     open_type = None
     for index, tag in enumerate(record.tags):
-        role, name = split_tag(tag)
-        if role == "O":
+        if tag == "O" or split_tag(tag)[0] == "O":
             open_type = None
             continue
+        role, name = split_tag(tag)
         if not any(map(str.isalpha, name)) or (prefixed and not role):
             raise InvalidDocument(
                 f"the tag {quoted(tag)} of {quoted(record.tokens[index])} is not O or like B-PER",

@@ -1,6 +1,8 @@
 """CoNLL and CoNLL-U: a token per line, a blank line after each sentence, and comments."""
 
 import re
+import sys
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -62,9 +64,9 @@ def read(file: InputFile) -> Iterator[Record]:
                 own = {key: value for key, value in own.items() if key not in _DOCUMENT_IDS}
             record = Fields(inherited | own, options).record(origin)
             rows = [layout.token_and_tag(number, cells) for number, cells in sentence.rows]
-            record.tokens = [token for token, _ in rows]
-            record.tags = [labels.name(tag) for _, tag in rows]
-            record.tag_lines = [number for number, _ in sentence.rows]
+            record.tokens = [sys.intern(token) for token, _ in rows]
+            record.tags = labels.names([tag for _, tag in rows])
+            record.tag_lines = array("L", [number for number, _ in sentence.rows])
             record.parent = parent
             yield record
 
@@ -73,6 +75,9 @@ def _sentences(file: InputFile, layout: "_Layout") -> Iterator[_Sentence]:
     sentence = _Sentence()
     for number, line in file.lines():
         cells = _cells(line)
+        if sentence.rows and len(cells) == layout.width < _CONLLU_WIDTH and cells[0][0] not in "#-":
+            sentence.rows.append((number, cells))  # Most lines.
+            continue
         comment = bool(cells) and layout.is_comment(line, cells)
         setting = _SETTING.match(line) if comment else None
         opens_document = bool(cells) and cells[0].upper() == "-DOCSTART-"
@@ -194,6 +199,8 @@ class _Layout:
 
 def _cells(line: str) -> list[str]:
     """Only tabs and ASCII spaces separate: any other blank may be a token."""
+    if (cells := line.split()) and line in ("\t".join(cells), " ".join(cells)):
+        return cells
     cells = [cell for piece in line.split("\t") if (cell := piece.strip(" "))]
     if len(cells) == 1:
         cells = [cell for cell in cells[0].split(" ") if cell]

@@ -18,13 +18,12 @@ def read(file: InputFile) -> Iterator[Record]:
     labels, options = LabelMap(file), file.reading.options
     unlabelled: list[tuple[str, InvalidDocument]] = []
 
-    def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
-        fields = Fields(row, options)
+    def convert(fields: Fields, origin: str) -> Iterator[Record]:
         if "annotation_id" in fields.values and not options.date_field:
-            fields.values.pop("created_at", None)  # In JSON-MIN it dates the annotation.
+            fields = fields.without("created_at")  # In JSON-MIN it dates the annotation.
         record = fields.record(origin)
         record.text = fields.required_text()
-        lists = [value for value in fields.all("tags") if isinstance(value, list)]
+        lists = fields.lists("tags")
         if not lists:
             if any(fields.all("tags")):
                 raise fields.missing("tags")
@@ -45,10 +44,11 @@ def read(file: InputFile) -> Iterator[Record]:
                 where=origin,
                 remedy="Export only approved documents, and pass --reviewed.",
             )
-        if not by_user:
-            yield replace(record, maybe_unseen=record.annotator is None)
-        for user, own in by_user.items():
-            yield replace(record, spans=own, annotator=user)
+        record.maybe_unseen = not by_user and record.annotator is None
+        for user, own in (by_user or {record.annotator: []}).items():
+            each = replace(record) if len(by_user) > 1 else record
+            each.spans, each.annotator = own, user
+            yield each
 
     found = list(json_rows.records(file, convert))
     if unlabelled and len(unlabelled) == len(found):

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from tempner.core.document import Chosen
@@ -27,7 +28,9 @@ USUAL_NAMES = {role: tuple(names.split()) for role, names in _USUAL_NAMES.items(
 """For each role, in order of preference. The option `<role>_field` overrides them."""
 MODEL_LABELLED = "model_labelled"
 """Marks the tasks of `tempner select`, with the type and length of each span that they had."""
+_NAMED_BY_USER = attrgetter(*(f"{role}_field" for role in USUAL_NAMES))
 _CONTAINERS = ("meta", "metadata")
+_REVIEW_FIELDS = frozenset({"status", "prediction", "predictions", "annotation_id"})
 _CHOSEN: dict[str, Chosen] = {"doubt": "doubt", "random": "random"}
 
 
@@ -38,8 +41,20 @@ def plain_name(name: str) -> str:
 
 
 def names_for(role: str, options: ReadOptions) -> tuple[str, ...]:
-    named = getattr(options, f"{role}_field")
+    return _names(role, getattr(options, f"{role}_field"))
+
+
+def _names(role: str, named: str | None) -> tuple[str, ...]:
     return (plain_name(named),) if named else USUAL_NAMES[role]
+
+
+@lru_cache(maxsize=256)
+def _by_role(present: tuple[str, ...], named: tuple[str | None, ...]) -> dict[str, list[str]]:
+    """Most rows of a file have the same fields."""
+    return {
+        role: [name for name in _names(role, own) if name in present]
+        for role, own in zip(USUAL_NAMES, named, strict=True)
+    }
 
 
 def no_such_field(role: str, options: ReadOptions, present: Iterable[str]) -> InvalidDocument:
@@ -73,7 +88,7 @@ class Fields:
     """A JSON object or a set of comments. What `meta` holds counts as its own, at a lower rank."""
 
     def __init__(self, row: Mapping[str, Any], options: ReadOptions) -> None:
-        self.options = options
+        self.row, self.options = row, options
         self.values = {plain_name(key): value for key, value in row.items()}
         for outer, inner in list(self.values.items()):
             if isinstance(inner, dict):
@@ -81,16 +96,27 @@ class Fields:
                     self.values.setdefault(f"{outer}_{plain_name(key)}", value)
                     if outer in _CONTAINERS:
                         self.values.setdefault(plain_name(key), value)
+        self._roles = _by_role(tuple(self.values), _NAMED_BY_USER(options))
+
+    def without(self, name: str) -> "Fields":
+        if name not in self.values:
+            return self
+        return Fields({k: v for k, v in self.row.items() if plain_name(k) != name}, self.options)
 
     def all(self, role: str) -> list[Any]:
-        return [self.values[name] for name in names_for(role, self.options) if name in self.values]
+        return [self.values[name] for name in self._roles[role]]
 
     def first(self, role: str) -> Any:
         """The first value that is not blank. A field that the user named must exist."""
-        found = self.all(role)
-        if not found and getattr(self.options, f"{role}_field"):
+        for name in self._roles[role]:
+            if not is_blank(self.values[name]):
+                return self.values[name]
+        if not self._roles[role] and getattr(self.options, f"{role}_field"):
             raise self.missing(role)
-        return next((value for value in found if not is_blank(value)), None)
+        return None
+
+    def lists(self, role: str) -> list[list[Any]]:
+        return [value for value in self.all(role) if isinstance(value, list)]
 
     def text(self) -> str | None:
         return next((value for value in self.all("text") if isinstance(value, str)), None)
@@ -101,15 +127,16 @@ class Fields:
         return text
 
     def words(self) -> Sequence[object]:
-        tokens = (value for value in self.all("tokens") if isinstance(value, list))
-        return next(tokens, None) or (self.text() or "").split()
+        return next(iter(self.lists("tokens")), None) or (self.text() or "").split()
 
     def labels(self) -> Sequence[object]:
-        return next((value for value in self.all("tags") if isinstance(value, list)), [])
+        return next(iter(self.lists("tags")), [])
 
     def unreviewed(self) -> str | None:
         """What the row is, if no person stands behind its labels."""
-        values, labelled = self.values, any(isinstance(v, list) for v in self.all("tags"))
+        if _REVIEW_FIELDS.isdisjoint(self.values):
+            return None
+        values, labelled = self.values, bool(self.lists("tags"))
         status = str(values.get("status")).lower()
         if status == "discarded":
             return "discarded row"

@@ -13,7 +13,7 @@ from tempner.corpus.formats import document_tables
 from tempner.corpus.formats.fields import Fields
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.notes import quoted
-from tempner.corpus.records import Record
+from tempner.corpus.records import InvalidDocument, Record
 
 Row = dict[str, Any]
 
@@ -51,14 +51,18 @@ def first_row(file: InputFile) -> Fields:
     return next(iter(sample(file)), Fields({}, file.reading.options))
 
 
-def records(file: InputFile, convert: Callable[[Row, str], Iterable[Record]]) -> Iterator[Record]:
+def records(
+    file: InputFile, convert: Callable[[Fields, str], Iterable[Record]]
+) -> Iterator[Record]:
     for origin, row in rows(file):
         fields = Fields(row, file.reading.options)
         if why := fields.unreviewed():
             file.reading.notes.add(f"{why} left out", origin)
             continue
-        with file.reading.document_at(origin, fields.words(), fields.labels()):
-            yield from list(convert(row, origin))
+        try:
+            yield from list(convert(fields, origin))
+        except InvalidDocument as fault:
+            file.reading.refuse_or_skip(fault, origin, fields.words(), fields.labels())
 
 
 def rows(file: InputFile, *, counted: bool = True) -> Iterator[tuple[str, Row]]:
@@ -152,9 +156,9 @@ def _explain(error: Exception) -> tuple[str, int | None]:
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> Row:
-    row: Row = {}
-    for key, value in pairs:
-        if row.setdefault(key, value) is not value and row[key] != value:
+    row = dict(pairs)
+    for key, value in pairs if len(row) < len(pairs) else ():
+        if row[key] is not value and row[key] != value:
             raise _Fault(f"the key {quoted(key)} has two values")
     return row
 

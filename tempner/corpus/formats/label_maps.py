@@ -1,7 +1,9 @@
 """Names for tags that a file gives as integers."""
 
 import json
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from tempner.core.errors import TempnerError
 from tempner.corpus.inputs import InputFile
@@ -17,10 +19,17 @@ class LabelMap:
     def __init__(self, corpus_file: InputFile) -> None:
         self._reading = corpus_file.reading
         self._path = self._reading.options.label_file(corpus_file.path)
+        self._spelt_out: dict[str, str] = {}
+
+    def names(self, tags: Sequence[Any]) -> list[str]:
+        try:
+            return list(map(self._spelt_out.__getitem__, tags))
+        except (KeyError, TypeError):
+            return list(map(self.name, tags))
 
     def name(self, tag: object) -> str:
         if isinstance(tag, str) and not tag.strip().isdecimal():
-            return tag
+            return self._spelt_out.setdefault(tag, tag)
         if isinstance(tag, bool) or not isinstance(tag, int | float | str):
             raise InvalidDocument(f"{quoted(tag)} is not a tag")
         if self._path is None:

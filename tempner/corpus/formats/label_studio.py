@@ -26,7 +26,8 @@ def recognises(file: InputFile) -> bool:
 def read(file: InputFile) -> Iterator[Record]:
     labels, options, notes = LabelMap(file), file.reading.options, file.reading.notes
 
-    def convert(task: json_rows.Row, origin: str) -> Iterator[Record]:
+    def convert(outer: Fields, origin: str) -> Iterator[Record]:
+        task = outer.row
         # The task's own `created_at` is when it was imported, so it is never the date.
         data = _object(task.get("data"), "task's data")
         fields = Fields({"id": task.get("id"), "meta": task.get("meta"), **data}, options)

@@ -17,7 +17,7 @@ _ANSWERS = ("accept", "reject", "ignore")
 def recognises(file: InputFile) -> bool:
     fields = json_rows.first_row(file)
     answered = "answer" in fields.values or "input_hash" in fields.values
-    spans_elsewhere = any(isinstance(value, list) for value in fields.all("tags"))
+    spans_elsewhere = fields.lists("tags")
     shaped = "spans" in fields.values or (answered and not spans_elsewhere)
     return shaped and fields.text() is not None
 
@@ -25,9 +25,11 @@ def recognises(file: InputFile) -> bool:
 def read(file: InputFile) -> Iterator[Record]:
     labels, options, notes = LabelMap(file), file.reading.options, file.reading.notes
 
-    def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
+    def convert(fields: Fields, origin: str) -> Iterator[Record]:
+        row = fields.row
         # `_timestamp` is when the row was annotated.
-        fields = Fields({key: value for key, value in row.items() if key != "_timestamp"}, options)
+        if "_timestamp" in row:
+            fields = Fields({k: v for k, v in row.items() if k != "_timestamp"}, options)
         if (answer := _answer(fields.values)) != "accept":
             notes.add(f"row with the answer {answer!r} left out", origin)
             return

@@ -1,6 +1,8 @@
 """CSV, TSV, xlsx and Parquet with a token per row, under a header that names the columns."""
 
 import re
+import sys
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time, timedelta
 from itertools import chain, islice, pairwise
@@ -181,9 +183,9 @@ def _record(
         f"{name}:{rows[0].number}",
         id=f"{document}#{sentence}" if in_document else document or sentence,
         date=sheets.as_date(key.get("date")),
-        tokens=tokens,
+        tokens=list(map(sys.intern, tokens)),
         tags=tags,
-        tag_lines=[row.number for row in rows],
+        tag_lines=array("L", [row.number for row in rows]),
         parent=document if in_document else None,
         source=as_name(key.get("source")),
         annotator=as_name(key.get("annotator")),

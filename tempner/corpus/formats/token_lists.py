@@ -1,5 +1,6 @@
 """JSON rows with a list of tokens and a list of tags, as Hugging Face and tempner write them."""
 
+import sys
 from collections.abc import Iterator
 
 from tempner.corpus.formats import json_rows
@@ -20,30 +21,28 @@ def recognises(file: InputFile) -> bool:
 def read(file: InputFile) -> Iterator[Record]:
     labels = LabelMap(file)
 
-    def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
-        fields = Fields(row, file.reading.options)
+    def convert(fields: Fields, origin: str) -> Iterator[Record]:
         record = fields.record(origin)
         record.tokens = tokens_of(fields)
         if record.tokens:
-            record.text, record.offsets = fields.text(), row.get("offsets")
-        lists = [value for value in fields.all("tags") if isinstance(value, list)]
+            record.text, record.offsets = fields.text(), fields.row.get("offsets")
+        lists = fields.lists("tags")
         if not lists:
             raise fields.missing("tags")
         tags = next((items for items in lists if len(items) == len(record.tokens)), lists[0])
-        record.tags = [labels.name(tag) for tag in tags]
+        record.tags = labels.names(tags)
         yield record
 
     return json_rows.records(file, convert)
 
 
 def tokens_of(fields: Fields) -> list[str]:
-    tokens = next((value for value in fields.all("tokens") if isinstance(value, list)), None)
-    if tokens is None:
+    if not (lists := fields.lists("tokens")):
         raise fields.missing("tokens")
-    for token in tokens:
-        if type(token) not in (str, int):
+    for token in lists[0]:
+        if type(token) is not str and type(token) is not int:
             raise InvalidDocument(f"the token {quoted(token)} is not text", "Put it in quotes")
-    return [str(token) for token in tokens]
+    return list(map(sys.intern, map(str, lists[0])))
 
 
 def is_flat(value: object) -> bool:

@@ -37,11 +37,10 @@ def recognises(file: InputFile) -> bool:
 def read(file: InputFile) -> Iterator[Record]:
     labels, given = LabelMap(file), []
 
-    def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
-        fields = Fields(row, file.reading.options)
+    def convert(fields: Fields, origin: str) -> Iterator[Record]:
         record = fields.record(origin)
         record.tokens, record.text = tokens_of(fields), fields.text()
-        if not any(isinstance(value, list) for value in fields.all("tags")):
+        if not fields.lists("tags"):
             raise fields.missing("tags")
         given.append(_spans(fields, labels))
         yield record

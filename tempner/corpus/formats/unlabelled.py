@@ -11,11 +11,10 @@ from tempner.corpus.records import FileRecords, Reading, Record
 
 
 def read(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
-    def convert(row: json_rows.Row, origin: str) -> Iterator[Record]:
-        fields = Fields(row, reading.options)
+    def convert(fields: Fields, origin: str) -> Iterator[Record]:
         # The study's field names describe its labelled files, and these may not share them.
-        absent = [f"{role}_field" for role in USUAL_NAMES if not _has_named(fields, role)]
-        fields.options = reading.options.model_copy(update=dict.fromkeys(absent))
+        if absent := [f"{role}_field" for role in USUAL_NAMES if _lacks_named(fields, role)]:
+            fields = Fields(fields.row, reading.options.model_copy(update=dict.fromkeys(absent)))
         record = fields.record(origin)
         if fields.text() is None and fields.all("tokens"):
             record.tokens = tokens_of(fields)
@@ -33,6 +32,6 @@ def read(paths: Sequence[Path], reading: Reading) -> Iterator[FileRecords]:
         yield FileRecords(file.name, records)
 
 
-def _has_named(fields: Fields, role: str) -> bool:
+def _lacks_named(fields: Fields, role: str) -> bool:
     named = getattr(fields.options, f"{role}_field")
-    return named is not None and plain_name(named) in fields.values
+    return named is not None and plain_name(named) not in fields.values
