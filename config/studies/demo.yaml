@@ -9,6 +9,7 @@ experiments:
   # Also: controls, half_life, weight_averaging, name_swap, self_labelling.
   demo-vectors: [strategies, periods, accumulation, matrix, backtest, ensemble]
   demo-flair: [strategies, periods]
+backtest: {strategies: [base, finetune]}
 seeds: 3
 network: {char_embedding: 16, char_hidden: 16, word_hidden: 32, dropout: 0.25}
 training: {learning_rate: 0.02, max_epochs: 15, patience: 3}

@@ -15,5 +15,6 @@ train_periods:
 test_period: 1999
 embeddings: [glove-6b-50d]
 experiments: [strategies, periods, backtest, ensemble, labelling]
+labelling: {known_periods: 1}
 seeds: 5
 network: {word_hidden: 96, char_hidden: 32}
