@@ -2,8 +2,9 @@
 
     python -m benchmarks.monitor tweetner7-quarters --by month
 
-The tagger is base at the second origin, and the reference is the text up to there that it has not
-trained on. It writes monitor.csv and monitor.png into the study's folder, and prints the rest.
+The tagger is base at the first or second origin, and the reference is the text of the first two
+periods that it has not trained on. It writes monitor.csv and monitor.png into the study's folder,
+and prints the rest.
 """
 
 import argparse
@@ -141,16 +142,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study")
     parser.add_argument("--by", choices=["year", "quarter", "month"], required=True)
+    parser.add_argument("--origin", type=int, choices=[1, 2], default=2)
     parser.add_argument("--black-box", action="store_true", help="hide its probabilities")
     parser.add_argument("--shuffles", type=int, default=60)
     given = parser.parse_args()
     plan = load_plan({"study": given.study})
-    origin = plan.study.train_periods[1]
+    origin = plan.study.train_periods[given.origin - 1]
     run = next(
         r for r in plan.runs if (r.role, r.strategy, r.period) == ("backtest", "base", origin)
     )
     loaded, corpus = Tagger.load(run.folder), load_corpus(plan.corpus)
-    end = origin.last_day.isoformat()
+    end = plan.study.train_periods[1].last_day.isoformat()
     later = [d for d in corpus if (d.date or "") > end]
     past = Corpus([d for d in corpus if (d.date or "") <= end], Notes(), {})
     twitter = plan.study.corpus.twitter

@@ -44,7 +44,7 @@ def train_run(job: TrainingJob, scoring: ScoringJob, threads: int = 1) -> None:
     started, device = time.process_time(), job_device(threads, alone=job.embedding.tunes_encoder)
     log.info("%s with %s, seed %d, on %s", job.name, job.embedding.name, job.seed, device)
     teach = partial(_labelled_by_teachers, job, device) if job.teachers else None
-    runner = ScheduleRunner(job, device, partial(_selected, job.seed), teach)
+    runner = ScheduleRunner(job, device, partial(selected_by, job.seed), teach)
     if describe(job.phases, runner.splits.manifest["parts"]) != job.definition["phases"]:
         raise TempnerError(
             "no longer holds the data that this run was planned for",
@@ -89,7 +89,7 @@ def train_run(job: TrainingJob, scoring: ScoringJob, threads: int = 1) -> None:
     log.info("finished with validation F1 %.2f", metrics["validation_f1"])
 
 
-def _selected(seed: int, model: Model, pool: Sequence[Document], tokens: int) -> list[Document]:
+def selected_by(seed: int, model: Model, pool: Sequence[Document], tokens: int) -> list[Document]:
     passages = list(map(passage_of, pool))
     predictions = Tagger(model).predict(passages, candidates=True)
     texts = [Candidate.of(p, own) for p, own in zip(passages, predictions, strict=True)]
