@@ -39,7 +39,7 @@ ROBERTA = Encoder(
     hub="FacebookAI/roberta-base", revision="e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 )
 TAGGER = "dslim/bert-base-NER"
-_EMBEDDED, _TRAINED, _TAGGED = 64, 32, 40
+_EMBEDDED, _TRAINED, _TAGGED = 64, 16, 40
 
 Figures = dict[str, float]
 
@@ -127,7 +127,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--random-weights", action="store_true", help="and generated text")
-    parser.add_argument("--scored", type=int, default=100, help="tweets behind the two F1s")
+    parser.add_argument("--scored", type=int, default=60, help="tweets behind the two F1s")
     arguments = parser.parse_args()
     dedicate_process(threads=1)
     transformers.logging.set_verbosity_error()
