@@ -13,7 +13,8 @@ from typing import IO, Any, cast
 
 from tempner.core.errors import TempnerError
 from tempner.core.files import files_under
-from tempner.corpus.inputs import InputFile, piped_files
+from tempner.corpus.finding import piped_files
+from tempner.corpus.inputs import InputFile
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import Reading
 from tempner.corpus.rows import texts

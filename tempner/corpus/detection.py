@@ -7,6 +7,7 @@ from typing import Protocol
 
 from tempner.core.errors import TempnerError, did_you_mean
 from tempner.corpus.datasets import btc, conll2003, jnlpba, ttc, tweetner7
+from tempner.corpus.finding import input_files
 from tempner.corpus.formats import (
     bioc,
     brat,
@@ -27,7 +28,7 @@ from tempner.corpus.formats import (
     unread,
     webanno,
 )
-from tempner.corpus.inputs import InputFile, input_files
+from tempner.corpus.inputs import InputFile
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import FileRecords, Reading, Record
 

@@ -3,11 +3,11 @@
 from urllib.parse import unquote
 
 from tempner.core.errors import TempnerError
-from tempner.corpus.inputs import PARTITION
+from tempner.corpus.finding import PARTITION
 from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import Record
-from tempner.corpus.rows.fields import plain_name
+from tempner.corpus.rows.field_names import plain_name
 
 _MOST_FIELDS_LISTED = 40
 

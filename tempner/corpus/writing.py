@@ -9,6 +9,7 @@ from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.extras import needs_extra
 from tempner.core.files import atomic_path
+from tempner.corpus.inputs import PACKED_SUFFIXES
 from tempner.text.whole import with_text
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ _BY_SUFFIX: dict[str, OutputFormat] = {
     ".pq": "parquet",
 }
 _UNWRITTEN = (".csv", ".tsv", ".xlsx", ".xml", ".conllu", ".ann", ".arrow", ".feather")
-_PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_PACKED = (*PACKED_SUFFIXES, ".zip")
 
 
 def output_format(path: Path, wanted: OutputFormat | None = None) -> OutputFormat:

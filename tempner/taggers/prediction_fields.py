@@ -11,7 +11,8 @@ from tempner.corpus.annotations.schemes import split_tag
 from tempner.corpus.formats.json_spans import SCORE_FIELDS
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.records import InvalidDocument
-from tempner.corpus.rows.fields import USUAL_NAMES, Fields, plain_name
+from tempner.corpus.rows.field_names import USUAL_NAMES, plain_name
+from tempner.corpus.rows.fields import Fields
 from tempner.taggers.spans import SPAN_FIELDS, given_spans, is_of_a_tweet
 
 _SAYS_PREDICTED = re.compile(r"(^|_)(preds?|predicted|predictions?)(_|$)")

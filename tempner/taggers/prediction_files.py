@@ -8,8 +8,9 @@ from pathlib import Path
 
 from tempner.core.errors import TempnerError
 from tempner.corpus.annotations.offsets import CODE_POINTS, Counting, counting_of
+from tempner.corpus.finding import input_files
 from tempner.corpus.formats import bioc, entity_table, ubiai
-from tempner.corpus.inputs import InputFile, input_files
+from tempner.corpus.inputs import InputFile
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.reading import read_corpus
 from tempner.corpus.records import InvalidDocument, Reading, Record, TextSpan

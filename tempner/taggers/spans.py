@@ -13,7 +13,7 @@ from tempner.corpus.annotations.schemes import join_pieces
 from tempner.corpus.formats.json_spans import SpanParts, as_offset, span_parts
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, TextSpan, tidy_type
-from tempner.corpus.rows.fields import plain_name
+from tempner.corpus.rows.field_names import plain_name
 from tempner.predictions.shape import Prediction, ScoredSpan
 from tempner.taggers.placing import place_names, place_offsets
 

@@ -435,3 +435,14 @@ def test_tag_writes_into_no_input(monkeypatch):
         monkeypatch.setattr("sys.stdout", output)
         with pytest.raises(TempnerError, match="output is written into it"):
             RowsToTag(path, ReadOptions(), None, "entities", opened)
+
+
+@pytest.mark.parametrize("suffix", inputs.PACKED_SUFFIXES)
+@pytest.mark.parametrize(("packed_name", "names"), [("Ana", ["Ana"]), ("Bo", ["Ana", "Bo"])])
+def test_a_packed_file_is_left_out_only_beside_its_exact_copy(suffix, packed_name, names):
+    write(Path("dumps/a.jsonl"), GOOD)
+    with xopen(f"dumps/a.jsonl{suffix}", "wt", threads=0) as packed:
+        packed.write(GOOD.replace("Ana", packed_name))
+    stream = Stream([Path("dumps")], ReadOptions())
+    assert [text.passage.text for text in stream] == names
+    assert noted(stream, "packed copy") == 2 - len(names)

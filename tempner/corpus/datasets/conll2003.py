@@ -9,8 +9,9 @@ from tempner.core.document import Split
 from tempner.core.errors import TempnerError
 from tempner.corpus.datasets.published import missing_data_remedy
 from tempner.corpus.datasets.split_names import split_named
+from tempner.corpus.finding import input_files
 from tempner.corpus.formats import conll, json_rows, token_lists
-from tempner.corpus.inputs import InputFile, input_files
+from tempner.corpus.inputs import InputFile
 from tempner.corpus.records import FileRecords, Reading
 
 

@@ -12,7 +12,7 @@ from tempner.corpus.annotations.date_forms import date_of_tweet
 from tempner.corpus.annotations.placing import place
 from tempner.corpus.datasets.published import missing_data_remedy
 from tempner.corpus.datasets.ttc_files import TtcFiles
-from tempner.corpus.inputs import input_files
+from tempner.corpus.finding import input_files
 from tempner.corpus.records import DetailRows, FileRecords, Reading, Record
 from tempner.text.tokenising import placeholder_for, tokenise, twokenize_alone
 

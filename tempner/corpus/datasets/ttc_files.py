@@ -16,7 +16,8 @@ from tempner.corpus.datasets.split_names import split_named
 from tempner.corpus.formats import conll, json_rows
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.records import Record
-from tempner.corpus.rows.fields import USUAL_NAMES, Fields, as_name
+from tempner.corpus.rows.field_names import USUAL_NAMES
+from tempner.corpus.rows.fields import Fields, as_name
 from tempner.corpus.rows.row import Values
 
 TEST_YEAR = "2019"

@@ -10,8 +10,8 @@ from tempner.core.files import files_under
 from tempner.core.placeholders import MENTION, URL
 from tempner.corpus.datasets.published import missing_data_remedy
 from tempner.corpus.datasets.split_names import split_named
+from tempner.corpus.finding import input_files
 from tempner.corpus.formats import token_lists
-from tempner.corpus.inputs import input_files
 from tempner.corpus.records import FileRecords, Reading
 from tempner.text.tokenising import placeholder_for
 

@@ -23,7 +23,8 @@ from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.inputs import InputFile
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import Record
-from tempner.corpus.rows.fields import USUAL_NAMES, Fields, names_for, plain_name
+from tempner.corpus.rows.field_names import USUAL_NAMES, names_for, plain_name
+from tempner.corpus.rows.fields import Fields
 
 _BRACKETED_DATE = re.compile(r"[\[(](\d{4}-\d\d(?:-\d\d)?)[\])]")
 _DOCUMENT_IDS = ("newdoc_id", "doc_id", "document_id")

@@ -8,7 +8,8 @@ from tempner.corpus.annotations.schemes import split_tag
 from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.rows.cells import is_printed
-from tempner.corpus.rows.fields import is_blank, names_for, plain_name
+from tempner.corpus.rows.field_names import names_for, plain_name
+from tempner.corpus.rows.fields import is_blank
 from tempner.corpus.rows.row import Row, Values
 
 _SAMPLED_ROWS = 200

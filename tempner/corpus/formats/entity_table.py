@@ -11,7 +11,8 @@ from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import InvalidDocument, Record, TextSpan
 from tempner.corpus.rows import sheets
-from tempner.corpus.rows.fields import Fields, as_name, is_blank, names_for, plain_name
+from tempner.corpus.rows.field_names import names_for, plain_name
+from tempner.corpus.rows.fields import Fields, as_name, is_blank
 from tempner.text.mentions import mentions_of
 from tempner.text.sameness import without_spaces
 

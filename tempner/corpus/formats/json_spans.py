@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tempner.corpus.formats.label_maps import LabelMap
 from tempner.corpus.notes import quoted
 from tempner.corpus.records import InvalidDocument, TextSpan
-from tempner.corpus.rows.fields import plain_name
+from tempner.corpus.rows.field_names import plain_name
 
 # Each in order of preference, and spelt as `plain_name` spells it.
 _STARTS = (

@@ -15,14 +15,8 @@ from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import InvalidDocument, Record
 from tempner.corpus.rows import sheets
-from tempner.corpus.rows.fields import (
-    Fields,
-    as_name,
-    is_blank,
-    names_for,
-    no_such_field,
-    plain_name,
-)
+from tempner.corpus.rows.field_names import names_for, no_such_field, plain_name
+from tempner.corpus.rows.fields import Fields, as_name, is_blank
 
 _SAMPLED_ROWS = 5_000
 _ROLES = ("tokens", "tags", "id", "date", "source", "annotator")

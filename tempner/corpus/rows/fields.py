@@ -1,34 +1,28 @@
-"""Finding a document's id, date and the rest under the names that people give them."""
+"""Finding a document's id, date and the rest in a row, at any depth."""
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
 from tempner.core.document import Chosen
-from tempner.core.errors import did_you_mean
 from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.records import InvalidDocument, Record
 from tempner.corpus.rows import stated_dates, tweets
+from tempner.corpus.rows.field_names import (
+    USUAL_NAMES,
+    candidate_names,
+    names_and_roles,
+    names_by_role,
+    nested_name,
+    no_such_field,
+    plain_name,
+    plain_names,
+)
 
-_USUAL_NAMES = {
-    "id": "id_str tweet_id tweetid status_id post_id doc_id document_id docid id",
-    "date": "date created_at timestamp datetime published_at published publication_date "
-    "posted_at posted created tweet_date post_date timestamp_ms time created_utc created_time "
-    "created_on creation_date date_created date_published published_date published_on "
-    "publish_date pub_date posted_on time_us year",
-    "text": "full_text text content tweet sentence body data",
-    "tokens": "tokens words tokenized_text token word form",
-    "tags": "ner_tags ner_tag ner tags tag labels label entities entity spans bio iob "
-    "annotations annotation",
-    "source": "source section publication newspaper feed",
-    "annotator": "annotator annotator_id completed_by session_id worker_id",
-}
-USUAL_NAMES = {role: tuple(names.split()) for role, names in _USUAL_NAMES.items()}
-"""For each role, in order of preference. The option `<role>_field` overrides them."""
 MODEL_LABELLED = "model_labelled"
 """Marks the tasks of `tempner select`, with the type and length of each span that they had."""
 CONTAINERS = ("meta", "metadata")
@@ -36,54 +30,10 @@ CONTAINERS = ("meta", "metadata")
 _ENVELOPES = ("data", "tweet")
 _TASK_FIELDS = frozenset({"annotations", "completions", "predictions", "project", "inner_id"})
 _ABSENT = object()
-_MOST_HINTS = 200
 _NAMED_BY_USER = attrgetter(*(f"{role}_field" for role in USUAL_NAMES))
 _REVIEW_FIELDS = frozenset({"status", "prediction", "predictions", "annotation_id"})
 _PRODIGY_FIELDS = frozenset({"answer", "input_hash", "spans"})
 _CHOSEN: dict[str, Chosen] = {"doubt": "doubt", "random": "random"}
-
-
-@lru_cache(maxsize=4096)
-def plain_name(name: str) -> str:
-    """Return `doc_id` for `Doc ID`, `doc-id` and `docId` alike."""
-    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name).strip("_").lower()
-
-
-def names_for(role: str, options: ReadOptions) -> tuple[str, ...]:
-    """Return the plain names that the field with this role may have, the likeliest first."""
-    return _names(role, getattr(options, f"{role}_field"))
-
-
-def outermost_names(role: str, options: ReadOptions) -> set[str]:
-    """Return the plain names of the columns that may be the field with this role, or hold it."""
-    named = getattr(options, f"{role}_field")
-    return {plain_name(named), plain_name(named.split(".")[0])} if named else set(USUAL_NAMES[role])
-
-
-def _names(role: str, named: str | None) -> tuple[str, ...]:
-    return (plain_name(named),) if named else USUAL_NAMES[role]
-
-
-# Most rows of a file have the same keys, so what follows from the keys is kept.
-@lru_cache(maxsize=1024)
-def _plain_names(keys: tuple[str, ...], prefix: str = "") -> tuple[str, ...]:
-    return tuple(prefix + plain_name(key) for key in keys)
-
-
-@lru_cache(maxsize=256)
-def _by_role(present: tuple[str, ...], named: tuple[str | None, ...]) -> dict[str, list[str]]:
-    return {
-        role: [name for name in _names(role, given) if name in present]
-        for role, given in zip(USUAL_NAMES, named, strict=True)
-    }
-
-
-@lru_cache(maxsize=256)
-def _names_and_roles(
-    keys: tuple[str, ...], named: tuple[str | None, ...]
-) -> tuple[tuple[str, ...], dict[str, list[str]]]:
-    names = _plain_names(keys)
-    return names, _by_role(names, named)
 
 
 @lru_cache(maxsize=256)
@@ -94,10 +44,10 @@ def _paths(named: tuple[str | None, ...]) -> list[str]:
 @lru_cache(maxsize=256)
 def key_of_text(keys: tuple[str, ...], named: str | None) -> str | None:
     """Return the key of the text in rows with these keys, if no nested field can outrank it."""
-    by_name = dict(zip(_plain_names(keys), keys, strict=True))
+    by_name = dict(zip(plain_names(keys), keys, strict=True))
     if not by_name.keys().isdisjoint({*_ENVELOPES, *CONTAINERS, *tweets.FIELDS, *tweets.HOLDERS}):
         return None
-    return next((by_name[name] for name in _names("text", named) if name in by_name), None)
+    return next((by_name[name] for name in candidate_names("text", named) if name in by_name), None)
 
 
 def _follow(value: object, path: str) -> object:
@@ -120,25 +70,6 @@ def _leaves(row: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, obj
             yield from _leaves(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
-
-
-def _nested_field(role: str, paths: Iterable[str]) -> str | None:
-    nested = (path for path in paths if "." in path)
-    return next((p for p in nested if plain_name(p.rpartition(".")[2]) in USUAL_NAMES[role]), None)
-
-
-def no_such_field(role: str, options: ReadOptions, present: Iterable[str]) -> InvalidDocument:
-    """Return the fault of a row that has only the fields `present`, and none with this role."""
-    names = list(present)[:_MOST_HINTS]
-    if named := getattr(options, f"{role}_field"):
-        hint = f" ({did_you_mean(named, names)})" if names else ""
-        return InvalidDocument(f"there is no field {named!r}{hint}", f"Correct --{role}-field")
-    nested = _nested_field(role, names)
-    example = f", such as {nested}" if nested else ""
-    return InvalidDocument(
-        f"none of the fields {quoted(names)} holds the {role}",
-        f"Name the one that does with --{role}-field{example}",
-    )
 
 
 def is_blank(value: object) -> bool:
@@ -167,17 +98,17 @@ class Fields:
     def __init__(self, row: Mapping[str, Any], options: ReadOptions) -> None:
         self.row, self.options = row, options
         named = _NAMED_BY_USER(options)
-        self._names, self._roles = _names_and_roles(tuple(row), named)
+        self._names, self._roles = names_and_roles(tuple(row), named)
         self.values: dict[str, Any] = dict(zip(self._names, row.values(), strict=False))
         """By plain name. What an object holds is here too, as `user_name` for `user.name`."""
         if dict in map(type, row.values()) or (any(named) and _paths(named)):
             self._add_nested(_paths(named))
-            self._roles = _by_role(tuple(self.values), named)
+            self._roles = names_by_role(tuple(self.values), named)
 
     def _add_nested(self, paths: Sequence[str]) -> None:
         for outer, inner in zip(self._names, self.row.values(), strict=True):
             if isinstance(inner, dict):
-                self._add(_plain_names(tuple(inner), f"{outer}_"), inner)
+                self._add(plain_names(tuple(inner), f"{outer}_"), inner)
                 if outer in CONTAINERS:
                     self._adopt(inner)
         for path in paths:
@@ -188,7 +119,7 @@ class Fields:
             self.values.setdefault(name, value)
 
     def _adopt(self, inner: Mapping[str, Any]) -> None:
-        names = _plain_names(tuple(inner))
+        names = plain_names(tuple(inner))
         self._add(names, inner)
         self._names += names
 
@@ -309,7 +240,7 @@ class Fields:
 
     def nested_field(self, role: str) -> str | None:
         """Return the path of a field further down that has a usual name for this role."""
-        return _nested_field(role, dict(_leaves(self.row)))
+        return nested_name(role, dict(_leaves(self.row)))
 
     def record(self, origin: str) -> Record:
         """Return a record with all but the text and its labels."""

@@ -11,7 +11,7 @@ from tempner.core.errors import TempnerError
 from tempner.core.limits import DEEPEST_NESTING, LONGEST_LINE
 from tempner.corpus.inputs import BLOCK, TextBuffer
 from tempner.corpus.notes import quoted
-from tempner.corpus.rows.fields import names_for
+from tempner.corpus.rows.field_names import names_for
 from tempner.corpus.rows.row import BAD_BYTES, Row, Values
 
 _OPENING = re.compile(r'\s*(?:\[\s*\]\s*$|\[{3}|(?:\[\s*)?\{\s*["\'}][^\t\n])')

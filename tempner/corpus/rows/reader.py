@@ -8,15 +8,16 @@ from urllib.parse import unquote
 
 from tempner.core.encodings import has_bad_bytes
 from tempner.core.errors import TempnerError
-from tempner.corpus.inputs import BLOCK, PARTITION, InputFile, TextBuffer
+from tempner.corpus.finding import PARTITION
+from tempner.corpus.inputs import BLOCK, PACKED_SUFFIXES, InputFile, TextBuffer
 from tempner.corpus.rows import json_values, tables
-from tempner.corpus.rows.fields import USUAL_NAMES, plain_name
+from tempner.corpus.rows.field_names import USUAL_NAMES, plain_name
 from tempner.corpus.rows.row import BAD_BYTES, Row
 from tempner.corpus.rows.sheets import HEADER_WITHIN
 
 Form = Literal["text", "jsonl", "table"]
 
-_PACKED = r"(?:\.(?:gz|bz2|xz|zst))?$"
+_PACKED = f"(?:{'|'.join(map(re.escape, PACKED_SUFFIXES))})?$"
 _TABLE_NAME = re.compile(rf"\.[ct]sv{_PACKED}", re.IGNORECASE)
 _JSON_NAME = re.compile(rf"\.(?:nd)?jsonl?{_PACKED}", re.IGNORECASE)
 _JSON_LINE = re.compile(r'\s*\{\s*"')

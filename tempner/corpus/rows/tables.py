@@ -11,14 +11,8 @@ from tempner.corpus.notes import quoted
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.rows import sheets
 from tempner.corpus.rows.cells import parsed
-from tempner.corpus.rows.fields import (
-    CONTAINERS,
-    USUAL_NAMES,
-    is_blank,
-    names_for,
-    outermost_names,
-    plain_name,
-)
+from tempner.corpus.rows.field_names import USUAL_NAMES, names_for, outermost_names, plain_name
+from tempner.corpus.rows.fields import CONTAINERS, is_blank
 from tempner.corpus.rows.row import BAD_BYTES, Row
 from tempner.corpus.rows.sheets import HEADER_WITHIN, SEPARATORS, BrokenCells, Cells
 

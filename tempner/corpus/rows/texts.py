@@ -9,10 +9,12 @@ from typing import Literal
 
 from tempner.core.errors import TempnerError
 from tempner.corpus.annotations.file_names import date_in_name
-from tempner.corpus.inputs import InputFile, input_files
+from tempner.corpus.finding import input_files
+from tempner.corpus.inputs import InputFile
 from tempner.corpus.records import InvalidDocument, Reading, Record
 from tempner.corpus.rows import markup
-from tempner.corpus.rows.fields import USUAL_NAMES, Fields, is_blank, key_of_text
+from tempner.corpus.rows.field_names import USUAL_NAMES
+from tempner.corpus.rows.fields import Fields, is_blank, key_of_text
 from tempner.corpus.rows.reader import Form, RowReader
 from tempner.corpus.rows.row import Row
 from tempner.text.tokenising import whole_characters
