@@ -11,7 +11,9 @@ train_periods:
   - {name: 2020 Dec-Feb, start: 2020-12, end: 2021-02}
   - {name: 2021 Mar-May, start: 2021-03, end: 2021-05}
 test_period: {name: 2021 Jun-Aug, start: 2021-06, end: 2021-08}
-embeddings: [glove-6b-50d]
-experiments: [backtest, ensemble, labelling]
+embeddings: [glove-6b-50d, roberta-base]
+experiments:
+  glove-6b-50d: [strategies, periods, accumulation, backtest, ensemble, labelling]
+  roberta-base: [strategies, periods, accumulation]
 seeds: 5
 network: {word_hidden: 96, char_hidden: 32}
