@@ -9,7 +9,7 @@ import pandas as pd
 from tempner.audit import tables
 from tempner.audit.comparing import Comparison, Gain, gain_table
 from tempner.audit.learnt import TrainedOn
-from tempner.audit.sample import Parts, Sample, tagged_sample
+from tempner.audit.sample import ALL, Parts, Sample, tagged_sample
 from tempner.audit.segments import segment_period_table, segment_table
 from tempner.audit.trends import ByPeriod, Tolerance, Trend, tolerance_of, trend_over
 from tempner.core.calendar_units import By, period_sizes, stray_periods
@@ -103,7 +103,7 @@ def audit(
     other = None if against is None else _by_period(sample.examples[1], sample.periods)
     gap_by_type, gap_by_segment = (None, None) if against is None else _gaps_of_parts(sample)
     scores, trend = tables.period_table(periods), trend_over(regular, periods)
-    latest = max(regular, default=tables.ALL)
+    latest = max(regular, default=ALL)
     tolerance = None
     if tolerate is not None:
         last_date = max(example.document.date or "" for example in periods[latest])
@@ -120,7 +120,7 @@ def audit(
         coverage=sample.coverage,
         latest=latest,
         against=None if against is None else name_of(against),
-        gap=None if other is None else tables.gap_table(periods, other),
+        gap=None if other is None else tables.gap_table(sample),
         gap_trend=None if other is None else trend_over(regular, periods, other),
         tolerance=tolerance,
         segment=sample.segment,

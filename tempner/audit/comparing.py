@@ -69,7 +69,7 @@ class Comparison(NamedTuple):
     @classmethod
     def of(cls, sample: Sample) -> "Comparison":
         """Return the counts of the sample's first tagger beside those of its second."""
-        everything = list(range(len(sample.units)))
+        everything = list(range(len(sample.examples[0])))
         [overall] = paired_counts(sample, {"all": everything}).values()
         return cls(overall, _counts_by_type(sample), paired_counts(sample, sample.segments))
 
@@ -105,7 +105,7 @@ def _counts_by_type(sample: Sample) -> dict[str, PairedCounts]:
 def _paired(
     sample: Sample, positions: Sequence[int], sides: Sequence[Sequence[Counts]]
 ) -> PairedCounts:
-    units = [sample.units[position] for position in positions]
+    units = [sample.examples[0][position].unit for position in positions]
     new, old = (summed_by_group(counts, units) for counts in sides)
     documents = {sample.examples[0][position].document.group for position in positions}
     return PairedCounts(new, old, len(documents), sample.is_one_tagger)

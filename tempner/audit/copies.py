@@ -83,18 +83,14 @@ def by_source_document(documents: Iterable[Document]) -> dict[str, list[Document
     return sentences
 
 
-def independent_units(documents: Sequence[Document]) -> list[int]:
-    """Return a number for each whole text, shared by those that go right or wrong together.
-
-    Those are the sentences of one source document, and the copies of that document.
-    """
+def originals_of_copies(documents: Sequence[Document]) -> dict[str, str]:
+    """Return, for each source document that copies another among these, the id of that other."""
     sources = by_source_document(documents)
-    texts = [NamedText.of(sentences) for sentences in sources.values()]
-    finder, originals = CopyFinder(texts), list(range(len(texts)))
+    ids, texts = list(sources), [NamedText.of(sentences) for sentences in sources.values()]
+    finder, originals = CopyFinder(texts), {}
     # A retweet's remark makes it the longer text, in which the original is found.
-    for position in sorted(originals, key=lambda position: -len(texts[position].text)):
+    for position in sorted(range(len(texts)), key=lambda position: -len(texts[position].text)):
         if position not in finder.found:
-            for copy in finder.find_copies_of(texts[position].text):
-                originals[copy] = position
-    unit_of = dict(zip(sources, originals, strict=True))
-    return [unit_of[document.group] for document in documents]
+            for copy in finder.find_copies_of(texts[position].text) - {position}:
+                originals[ids[copy]] = ids[position]
+    return originals

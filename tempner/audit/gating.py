@@ -10,8 +10,7 @@ from tempner.audit.changed_names import Mistakes, changed_name_tables
 from tempner.audit.comparing import Comparison, Gain, gain_table, paired_counts
 from tempner.audit.decision import GateVerdict, Reason
 from tempner.audit.learnt import TrainedOn
-from tempner.audit.sample import Sample, tagged_sample
-from tempner.audit.tables import ALL
+from tempner.audit.sample import ALL, Sample, tagged_sample
 from tempner.core.calendar_units import By
 from tempner.core.errors import TempnerError
 from tempner.core.notes import Note
@@ -128,7 +127,7 @@ def gate(
         labels_if_gain_holds=if_gain_holds,
         left_out_as_training=sample.left_out_as_training,
         coverage=sample.coverage,
-        notes=[*notes, *_notes(sample, comparison, decided)],
+        notes=[*notes, *_notes(sample, decided)],
     )
 
 
@@ -158,7 +157,7 @@ def _period_table(sample: Sample) -> pd.DataFrame:
     return gain_table("period", gains).drop(columns="verdict")
 
 
-def _notes(sample: Sample, comparison: Comparison, decided: decision.Decision) -> list[Note]:
+def _notes(sample: Sample, decided: decision.Decision) -> list[Note]:
     notes = []
     if sample.training_text_unknown:
         text = (
@@ -166,10 +165,6 @@ def _notes(sample: Sample, comparison: Comparison, decided: decision.Decision) -
             "If these labels have any of it, the gain is wrong: name it with --trained-on."
         )
         notes.append(Note("training_text_unknown", text))
-    copies = comparison.overall.documents - len(comparison.overall.new)
-    if copies:
-        text = f"{copies:,} documents copy others. They are scored, but narrow no interval."
-        notes.append(Note("copies", text))
     if sample.is_one_tagger:
         notes.append(Note("same_tagger", "The new tagger is the old one, so nothing would change."))
     elif sample.taggers_agree:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from tempner.audit.auditing import Audit
+from tempner.audit.sample import ALL
 from tempner.audit.sections import audit_sections
 from tempner.audit.sentences import audit_sentences, audit_verdict, seen_names, where
-from tempner.audit.tables import ALL
 from tempner.report.page import Page
 from tempner.report.parts import KeyNumber
 from tempner.report.table import Table

@@ -5,10 +5,9 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tempner.audit.copies import independent_units
+from tempner.audit.copies import originals_of_copies
 from tempner.audit.examples import open_taggers, tag_labelled
 from tempner.audit.learnt import Learnt, TrainedOn, training_corpora
-from tempner.audit.tables import ALL
 from tempner.core.calendar_units import By, fitting_unit, period_name
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
@@ -38,6 +37,8 @@ from tempner.taggers.protocol import BaseTagger
 from tempner.taggers.running import Tagging
 from tempner.text.whole import Labelled, whole_texts
 
+ALL = "all"
+"""The row for all periods together, and the one period of undated labels."""
 Parts = dict[str, list[int]]
 """By period or segment, in order, the positions of its texts."""
 
@@ -80,11 +81,6 @@ class Sample:
             return {}
         sources = [document.source for document in self.documents]
         return _positions_of(list(map(segment_of, sources)), segments_among(sources, self.segment))
-
-    @cached_property
-    def units(self) -> list[int]:
-        """Return a number for each text, which its copies and its document's sentences share."""
-        return independent_units(self.documents)
 
 
 def _positions_of(names: Sequence[str], order: Sequence[str]) -> Parts:
@@ -133,11 +129,15 @@ def tagged_sample(
     notes += _notes_on_training(corpora, left_out, texts, held_out)
 
     tagged = tag_labelled(opened, held_out, mapping, requested, tagging)
+    originals = originals_of_copies([example.document for example in tagged.examples[0]])
+    if originals:
+        text = f"{len(originals):,} documents copy others. They are scored, but narrow no interval."
+        notes.append(Note("copies", text))
     dates = Counter(text.document.date for text in held_out if text.document.date)
     pairs = zip(tagged.examples[0], tagged.examples[-1], strict=True)
     agree = all(first.predicted == last.predicted for first, last in pairs)
     return Sample(
-        examples=tagged.examples,
+        examples=[_with_originals(side, originals) for side in tagged.examples],
         coverage=tagged.coverage,
         notes=notes + tagged.notes,
         by=by or fitting_unit(dates),
@@ -148,6 +148,14 @@ def tagged_sample(
         taggers_agree=agree,
         is_one_tagger=agree and _is_one_tagger(taggers, list(opened.values())),
     )
+
+
+def _with_originals(examples: Sequence[Example], originals: Mapping[str, str]) -> list[Example]:
+    def marked(example: Example) -> Example:
+        original = originals.get(example.document.group)
+        return example if original is None else replace(example, original=original)
+
+    return list(map(marked, examples))
 
 
 def _is_one_tagger(given: Sequence[TaggerLike], opened: Sequence[BaseTagger]) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 from tempner.audit.sample import Sample
 from tempner.audit.trends import ByPeriod, trend_over
 from tempner.predictions.example import Example
-from tempner.statistics.bootstrap import Floats, summed_by_group
+from tempner.statistics.bootstrap import Floats, true_counts
 from tempner.statistics.curves import scores_with_intervals
 from tempner.statistics.gains import measure_f1
 from tempner.statistics.significance import ALPHA
@@ -29,9 +29,7 @@ def segment_table(sample: Sample, regular_periods: Sequence[str]) -> pd.DataFram
     """Return each segment's scores, its gap to all other text, and its trend."""
     examples, alpha = sample.examples[0], ALPHA / len(sample.segments)
     counts = {
-        segment: summed_by_group(
-            (examples[n].counts for n in part), (sample.units[n] for n in part)
-        )
+        segment: true_counts([examples[n] for n in part])
         for segment, part in sample.segments.items()
     }
     rows = []

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from tempner.audit.auditing import Audit
-from tempner.audit.tables import ALL
+from tempner.audit.sample import ALL
 from tempner.audit.trends import Tolerance, Trend
 from tempner.report.charts import Tone
 from tempner.report.page import coverage_sentences, some_of

@@ -5,17 +5,15 @@ from collections.abc import Sequence, Set
 
 import pandas as pd
 
+from tempner.audit.comparing import paired_counts
+from tempner.audit.sample import ALL, Sample
 from tempner.audit.trends import ByPeriod
 from tempner.predictions.example import Example
 from tempner.predictions.mistakes import MissedName, mean_outcomes, missed_names
 from tempner.predictions.names import names_in
-from tempner.statistics.bootstrap import f1_ratio_of, pooled, resample
-from tempner.statistics.curves import RESAMPLES, scores_by_type, scores_with_intervals
+from tempner.statistics.curves import scores_by_type, scores_with_intervals
 from tempner.statistics.novelty import recall_by_novelty
-from tempner.statistics.significance import difference, shown, verdict_of
 
-ALL = "all"
-"""The row for all periods together, and the one period of undated labels."""
 _MOST_MISSED = 25
 
 
@@ -34,25 +32,22 @@ def type_table(periods: ByPeriod, types: Sequence[str]) -> pd.DataFrame:
     )
 
 
-def gap_table(tagger: ByPeriod, other: ByPeriod) -> pd.DataFrame:
-    """Return one tagger's F1 minus the other's, in each period and then in all."""
-    ours = {name: f1_ratio_of(examples) for name, examples in tagger.items()}
-    theirs = {name: f1_ratio_of(examples) for name, examples in other.items()}
-    ours[ALL], theirs[ALL] = pooled(list(ours.values())), pooled(list(theirs.values()))
+def gap_table(sample: Sample) -> pd.DataFrame:
+    """Return the first tagger's F1 minus the second's, in each period and then in all."""
+    parts = sample.periods | {ALL: list(range(len(sample.documents)))}
     rows = []
-    for name in ours:
-        gap = difference(*resample([ours[name], theirs[name]], RESAMPLES))
-        low, high = shown(gap)
+    for name, counts in paired_counts(sample, parts).items():
+        gain = counts.gain()
         rows.append(
             {
                 "period": name,
-                "f1": ours[name].per_seed.item(),
-                "other_f1": theirs[name].per_seed.item(),
-                "delta": gap.value,
-                "ci_low": low,
-                "ci_high": high,
+                "f1": gain["new_f1"],
+                "other_f1": gain["old_f1"],
+                "delta": gain["delta"],
+                "ci_low": gain["ci_low"],
+                "ci_high": gain["ci_high"],
                 # One verdict, since among many periods some would differ by chance.
-                "verdict": verdict_of(gap.value, gap.p) if name == ALL else "",
+                "verdict": gain["verdict"] if name == ALL else "",
             }
         )
     return pd.DataFrame(rows)

@@ -77,7 +77,7 @@ def trend_over(
 
 
 def _can_be_resampled(examples: Sequence[Example]) -> bool:
-    return len({example.document.group for example in examples if example.gold}) > 1
+    return len({example.unit for example in examples if example.gold}) > 1
 
 
 def tolerance_of(trend: Trend, tolerate: float, last_label: date | None) -> Tolerance:

@@ -42,7 +42,7 @@ def calibrate(
     from dataclasses import replace
 
     from tempner.monitor.calibration import calibrating
-    from tempner.monitor.calibration.thresholds import THRESHOLDS
+    from tempner.monitor.calibration.thresholds import THRESHOLDS, reached
 
     bars = shared.tagging_with_bars(device, timeout, cache, predictions_field, predictions_column)
     with bars as tagging:
@@ -66,8 +66,8 @@ def calibrate(
         "notes": found.notes,
     }
     page = found.page()
-    page = replace(page, tables={THRESHOLDS: page.tables[THRESHOLDS]})
-    columns = ("type", "target_precision", "threshold", "precision", "recall")
+    page = replace(page, tables={THRESHOLDS: reached(page.tables[THRESHOLDS])})
+    columns = ("type", "target_precision", "threshold", "precision", "ci_low", "ci_high", "recall")
     shared.present(page, columns, None, summary if as_json else None)
     if not as_json:
         print(printable(f"{output} is now a tagger. Report: {output / 'report.html'}"))

@@ -22,6 +22,8 @@ class Example:
     """What the tagger said of those types, in characters."""
     predicted: list[Span]
     """The same on the document's tokens."""
+    original: str | None = None
+    """The source document that this one copies, where copies were looked for."""
 
     @classmethod
     def align(
@@ -38,6 +40,14 @@ class Example:
         if misfits is None:
             misfits = Notes()
         return cls(document, prediction, fitted_spans(prediction, document, misfits))
+
+    @property
+    def unit(self) -> str:
+        """Return what it shares with the examples that go right or wrong together with it.
+
+        Those are the sentences of its source document, and the copies of that document.
+        """
+        return self.document.group if self.original is None else self.original
 
     @cached_property
     def gold(self) -> list[Span]:

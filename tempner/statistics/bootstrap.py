@@ -89,9 +89,9 @@ def f1_ratio_of(examples: Sequence[Example]) -> Ratio:
 
 
 def true_counts(examples: Sequence[Example]) -> Floats:
-    """Return the examples' counts as (source documents, 3)."""
-    groups = [example.document.group for example in examples]
-    return summed_by_group((example.counts for example in examples), groups)
+    """Return the examples' counts as (independent units, 3)."""
+    units = [example.unit for example in examples]
+    return summed_by_group((example.counts for example in examples), units)
 
 
 def draws(documents: int, resamples: int) -> Iterator[Floats]:

@@ -1,6 +1,7 @@
 """One tagger's scores over time, from its examples of each period."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypedDict
 
@@ -53,8 +54,15 @@ class _Bounded(NamedTuple):
     high: float
 
 
+class _Size(NamedTuple):
+    documents: int
+    units: int
+    copies: float
+    """How often a document's text occurs, as a mean over documents: Kish's design effect."""
+
+
 def scores_with_intervals(examples: Sequence[Example]) -> PeriodScores:
-    """Return the scores of all types together. Whole source documents are resampled."""
+    """Return the scores of all types together. A document is resampled with its copies."""
     counts = [{"all": example.counts} for example in examples]
     return _resampled_scores(examples, counts, ["all"])["all"]
 
@@ -67,8 +75,8 @@ def scores_by_type(examples: Sequence[Example], types: Sequence[str]) -> dict[st
 def _resampled_scores(
     examples: Sequence[Example], counts: Sequence[dict[str, Counts]], names: Sequence[str]
 ) -> dict[str, PeriodScores]:
-    groups = group_numbers([example.document.group for example in examples])
-    documents, width = max(groups) + 1, len(Counts._fields)
+    groups = group_numbers([example.unit for example in examples])
+    size, width = _size_of(examples), len(Counts._fields)
     first_row = {name: width * number for number, name in enumerate(names)}
     values: list[float] = []
     rows: list[int] = []
@@ -79,30 +87,38 @@ def _resampled_scores(
             rows += range(first_row[name], first_row[name] + width)
             columns += [group] * width
     # Sparse, since a document has few of a corpus's types. Entries of one group are added up.
-    shape = width * len(names), documents
+    shape = width * len(names), size.units
     table = sparse.csr_array((values, (rows, columns)), shape=shape, dtype=np.float64)
     totals = table.sum(axis=1).reshape(len(names), width)
-    resampled = np.hstack([table @ times_drawn for times_drawn in draws(documents, RESAMPLES)])
+    resampled = np.hstack([table @ times_drawn for times_drawn in draws(size.units, RESAMPLES)])
     resampled = resampled.reshape(len(names), width, RESAMPLES)
     return {
-        name: _scores(Counts(*totals[number].tolist()), resampled[number], documents)
+        name: _scores(Counts(*totals[number].tolist()), resampled[number], size)
         for number, name in enumerate(names)
     }
 
 
-def _scores(total: Counts, resampled: Floats, documents: int) -> PeriodScores:
+def _size_of(examples: Sequence[Example]) -> _Size:
+    unit_of = {example.document.group: example.unit for example in examples}
+    sizes = Counter(unit_of.values()).values()
+    return _Size(len(unit_of), len(sizes), sum(size**2 for size in sizes) / len(unit_of))
+
+
+def _scores(total: Counts, resampled: Floats, size: _Size) -> PeriodScores:
     correct, predicted, gold = resampled
+    independent = Counts(*(count / size.copies for count in total))
     precision = recall = f1 = _Bounded(math.nan, math.nan, math.nan)
     if total.predicted:
-        exact = exact_share(total.correct, total.predicted)
-        precision = _bounded(total.precision, percent(correct, predicted), exact, documents)
+        exact = exact_share(independent.correct, independent.predicted)
+        precision = _bounded(total.precision, percent(correct, predicted), exact, size.units)
     if total.gold:
-        exact = exact_share(total.correct, total.gold)
-        recall = _bounded(total.recall, percent(correct, gold), exact, documents)
+        exact = exact_share(independent.correct, independent.gold)
+        recall = _bounded(total.recall, percent(correct, gold), exact, size.units)
     if total.predicted or total.gold:
-        f1 = _bounded(total.f1, f1_score(correct, predicted, gold), exact_f1(total), documents)
+        exact = exact_f1(independent)
+        f1 = _bounded(total.f1, f1_score(correct, predicted, gold), exact, size.units)
     return PeriodScores(
-        documents=documents,
+        documents=size.documents,
         entities=int(total.gold),
         precision=precision.score,
         recall=recall.score,
@@ -117,10 +133,10 @@ def _scores(total: Counts, resampled: Floats, documents: int) -> PeriodScores:
 
 
 def _bounded(
-    score: float, per_resample: Floats, exact: tuple[float, float], documents: int
+    score: float, per_resample: Floats, exact: tuple[float, float], units: int
 ) -> _Bounded:
     """Resampling allows for errors that cluster, and the exact interval for there being few."""
-    low, high = shown_score(contrast([1], [Resampled(np.array([score]), per_resample, documents)]))
+    low, high = shown_score(contrast([1], [Resampled(np.array([score]), per_resample, units)]))
     if math.isnan(low):
         return _Bounded(score, math.nan, math.nan)
     exact_low, exact_high = exact

@@ -108,8 +108,11 @@ def test_the_command_writes_its_report_and_tags_only_new_documents():
 
 
 def test_one_document_gives_a_gap_without_an_interval():
-    done = tempner("audit", MODEL, saved([next(r for r in ROWS if r["label"])]), "--against", MODEL)
-    assert "+0.00 F1, on too little text for an interval." in " ".join(done.stdout.split())
+    rows = [next(row for row in ROWS if row["label"])]
+    found = audit(finding(rows), saved(rows), against=finding(rows, lambda row: 0))
+    assert "+100.00 F1, on too little text for an interval." in " ".join(
+        audit_page(found).sentences
+    )
 
 
 @pytest.mark.parametrize(

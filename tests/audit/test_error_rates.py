@@ -11,7 +11,7 @@ from tempner.audit.segments import gap_to_rest
 from tempner.predictions.counts import f1_score
 from tempner.statistics.gains import measure_gain
 from tests.audit.test_gate import rows_of
-from tests.streams import finding, saved
+from tests.streams import finding, note_of, saved
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +58,34 @@ def test_equal_segments_seldom_differ(equal):
         gaps = [gap_to_rest(p, parts[:n] + parts[n + 1 :], 0.05 / 10) for n, p in enumerate(parts)]
         false += any(gap["verdict"] != "not shown" for gap in gaps)
     assert false <= 3
+
+
+def test_retweets_neither_narrow_an_audits_intervals_nor_decide_its_gap():
+    # Of 60 tweets, every tenth comes 30 times. Both taggers find 80% of all entities.
+    rows = [
+        row | {"id": f"{row['id']}-{copy}", "date": "2020"}
+        for number, row in enumerate(rows_of(60))
+        for copy in range(1 if number % 10 else 30)
+    ]
+    labels, audits, false_gaps, covered = read_corpus([saved(rows)]), 60, 0, 0
+    for seed in range(audits):
+        first, second = (finding(rows, lambda row: 0.8, f"{seed}{side}") for side in "ab")
+        found = audit(first, labels, against=second)
+        false_gaps += found.gap["verdict"].iloc[-1] != "inconclusive"
+        [period] = found.periods.itertuples()
+        covered += period.recall_low <= 80 <= period.recall_high
+    print(f"Of {audits} audits, {false_gaps} had a false gap, and {covered} covered the recall.")
+    assert period.documents == len(rows)
+    assert note_of(found, "copies").startswith("174 ")
+    assert false_gaps <= 3
+    assert covered >= 54
+
+
+def test_a_gap_on_two_documents_stays_within_what_f1_can_differ_by():
+    rows = [row | {"date": "2020"} for row in rows_of(2)]
+    gap = audit(finding(rows), saved(rows), against=finding(rows, lambda row: row is rows[0])).gap
+    assert list(gap["ci_low"]) == [-100, -100]
+    assert list(gap["ci_high"]) == [100, 100]
 
 
 @pytest.mark.slow

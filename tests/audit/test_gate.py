@@ -70,7 +70,7 @@ def test_the_gain_is_the_audits():
     found, audited = gate(new, old, saved(ROWS)), audit(new, "rows.jsonl", against=old)
     gap = audited.gap.iloc[-1]
     assert found.gain["delta"] == pytest.approx(gap.delta)
-    assert gap.ci_low - 0.5 < found.gain["ci_low"] < gap.ci_low
+    assert (found.gain["ci_low"], found.gain["ci_high"]) == (gap.ci_low, gap.ci_high)
     assert list(found.periods["delta"]) == pytest.approx(list(audited.gap["delta"][:-1]))
     assert list(found.types["ci_low"]) == list(audited.gap_by_type["ci_low"])
 

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pandas as pd
 
 from tempner.core.notes import Note
-from tempner.monitor.calibration.thresholds import ALL_TYPES, THRESHOLDS
+from tempner.monitor.calibration.thresholds import ALL_TYPES, THRESHOLDS, reached
 from tempner.predictions.types import Coverage
 from tempner.report.axes import Axis, Tick
 from tempner.report.charts import Chart, Series
@@ -64,15 +63,15 @@ def calibration_page(
     caption = (
         "The share of entities that is right, by the probability that they got, out of sample."
     )
-    reached = replace(thresholds, frame=thresholds.frame.dropna(subset="threshold"))
-    reasons = [*on_reference, *_trade_offs(reached.frame)]
+    listed = reached(thresholds)
+    reasons = [*on_reference, *_trade_offs(listed.frame)]
     sections = [Section("Reliability", caption, _reliability_chart(reliability))]
-    if not reached.frame.empty:
+    if not listed.frame.empty:
         lowest = (
             "The lowest probability at which the entities that are kept reach a precision, out of "
             "sample. One that too few entities reach is not listed."
         )
-        sections.append(Section(reached.title, lowest, reached))
+        sections.append(Section(listed.title, lowest, listed))
     return Page(
         job="Calibration",
         subject=tagger,
@@ -89,7 +88,8 @@ def calibration_page(
 def _trade_offs(thresholds: pd.DataFrame) -> list[str]:
     return [
         f"From a probability of {row.threshold:.2f}, {row.precision:.0f}% of its entities are "
-        f"right, and {row.recall:.0f}% of the true ones are found."
+        f"right ({interval(row.ci_low, row.ci_high)}), and {row.recall:.0f}% of the true ones "
+        "are found."
         for row in thresholds[thresholds["type"] == ALL_TYPES].itertuples()
     ]
 

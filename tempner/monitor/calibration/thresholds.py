@@ -1,6 +1,7 @@
 """How good the probabilities are, and the thresholds on them that reach a precision."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,11 @@ def thresholds_table(fit: Fit) -> Table:
         pd.DataFrame(rows, columns=["type", "target_precision", *_COLUMNS]),
         formats={"entities": ".0f"},
     )
+
+
+def reached(thresholds: Table) -> Table:
+    """Return the table without the precisions that no threshold reaches."""
+    return replace(thresholds, frame=thresholds.frame.dropna(subset="threshold"))
 
 
 def _threshold(entities: Sequence[HeldOutEntity], gold: int, target: int) -> dict[str, float]:
