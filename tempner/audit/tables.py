@@ -59,9 +59,10 @@ def novelty_table(periods: ByPeriod, known_names: Set[str]) -> pd.DataFrame:
     rows = []
     for name, examples in periods.items():
         documents, predicted = [e.document for e in examples], [e.predicted for e in examples]
+        units = [example.unit for example in examples]
         row: dict[str, object] = {"period": name}
         for kind in ("seen", "new"):
-            recall = recall_by_novelty(documents, [predicted], earlier, seen=kind == "seen")
+            recall = recall_by_novelty(documents, units, [predicted], earlier, seen=kind == "seen")
             mentions = int(recall.denominator.sum())
             row[kind] = mentions
             row[f"{kind}_recall"] = recall.per_seed.item() if mentions else math.nan

@@ -138,7 +138,9 @@ def name_recall(results: Results, period: Period, embedding: str, *, seen: bool)
 
     known = results.names_in(train_part(period))
     seeds = results.predictions(results.seeds(embedding, role="period", period=period))
-    return recall_by_novelty(results.splits.part(TEST), seeds, known, seen=seen)
+    return recall_by_novelty(
+        results.splits.part(TEST), results.units(TEST), seeds, known, seen=seen
+    )
 
 
 def _mean_recall(recall: Ratio) -> float:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tempner.audit.copies import originals_of_copies
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import read_json
@@ -22,6 +23,7 @@ from tempner.splits.storage import Splits
 from tempner.statistics.bootstrap import Floats, Ratio, f1_ratio
 from tempner.study.runs import METRICS, Role, Run, RunSet, variant_key
 from tempner.study.strategies.ensemble import DECODING
+from tempner.text.whole import with_text
 
 Count = Callable[[Sequence[Predictions]], Ratio]
 """From each seed's predictions to their counts."""
@@ -78,6 +80,14 @@ class Results(RunSet):
     def names_in(self, part: str, entity_type: str | None = None) -> set[str]:
         """Return the names that a part labels, of one type or of any."""
         return names_in(self.splits.part(part), entity_type)
+
+    def units(self, part: str) -> list[str]:
+        """Return what each document of a part is resampled with: its source document's copies."""
+        if part not in self._units:
+            documents = self.splits.part(part)
+            originals = originals_of_copies(list(map(with_text, documents)))
+            self._units[part] = [originals.get(d.group, d.group) for d in documents]
+        return self._units[part]
 
     def training_documents(self, run: Run) -> list[Document]:
         """Return the documents that a run's first phase draws on."""
@@ -150,9 +160,8 @@ class Results(RunSet):
         return replace(count([read(None)]), without_each=without_each)
 
     def _count_f1(self, part: str, seeds: Sequence[Predictions]) -> Ratio:
-        documents = self.splits.part(part)
-        gold = [document.spans for document in documents]
-        return f1_ratio(gold, seeds, [document.group for document in documents])
+        gold = [document.spans for document in self.splits.part(part)]
+        return f1_ratio(gold, seeds, self.units(part))
 
     def _read(self, run: Run, part: str, path: Path) -> Predictions:
         self.metrics(run)  # Refuses a run that is not finished.
@@ -165,6 +174,10 @@ class Results(RunSet):
 
     @cached_property
     def _training(self) -> dict[tuple[Path, int], list[Document]]:
+        return {}
+
+    @cached_property
+    def _units(self) -> dict[str, list[str]]:
         return {}
 
     @cached_property

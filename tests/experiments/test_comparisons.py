@@ -16,6 +16,7 @@ from tempner.statistics.significance import holm
 from tests.experiments.studies import (
     CONTEXTUAL,
     STATIC,
+    document,
     finding,
     finished_plan,
     finished_study,
@@ -150,3 +151,17 @@ def test_missing_seeds_cut_files_and_changed_inputs_are_refused():
     write_manifest(next(iter(plan.assets)), "something else", {})
     with pytest.raises(TempnerError, match="trained on other content"):
         build_plan(plan.name, plan.study)
+
+
+def test_copies_in_the_test_set_are_no_evidence_of_a_gain():
+    viral = [document(f"viral-{n}", "2019", "Zed/PER went viral again") for n in range(100)]
+
+    def tagger(run, text):
+        is_missed = text.id.startswith("viral") and run.name != "finetune"
+        return [] if is_missed else text.spans
+
+    results = finished_study([*CORPUS, *viral], tagger, experiments=["strategies"], **PERIODS)
+    [gain] = [found for found in compare_strategies(results) if found.strategy == "finetune"]
+    assert gain.delta > 10
+    assert gain.ci_low < 0
+    assert gain.verdict == "inconclusive"

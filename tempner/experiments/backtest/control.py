@@ -51,11 +51,12 @@ def counts_on_new_text(
 ) -> list[Ratio]:
     """Return each model's F1 counts on the period's text that, seed by seed, none trained on."""
     part = whole_part(period)
-    groups = list(dict.fromkeys(document.group for document in results.splits.part(part)))
+    documents, units = results.splits.part(part), results.units(part)
     is_new = []
     for runs in zip(*models, strict=True):
         trained = {document.group for run in runs for document in results.training_documents(run)}
-        is_new.append([group not in trained for group in groups])
+        seen = {unit for d, unit in zip(documents, units, strict=True) if d.group in trained}
+        is_new.append([unit not in seen for unit in dict.fromkeys(units)])
     counts = [results.f1_counts(seeds, part) for seeds in models]
     return [
         Ratio(np.where(is_new, ratio.numerator, 0), np.where(is_new, ratio.denominator, 0))

@@ -101,4 +101,4 @@ def _count_on_test_set(
     place_of = {document.id: place for place, document in enumerate(results.splits.part(part))}
     gold = [of_types(document.spans) for document in test]
     predicted = [[of_types(seed[place_of[document.id]]) for document in test] for seed in seeds]
-    return f1_ratio(gold, predicted, [document.group for document in test])
+    return f1_ratio(gold, predicted, results.units(TEST))
