@@ -21,14 +21,16 @@ class SlimMetadata(MetadataHookInterface):
         """Fill in tempner's metadata, with its heavy dependencies moved into extras."""
         project = _SETTINGS["project"]
         requirements = {Requirement(text).name: text for text in project["dependencies"]}
-        extras = {
-            extra: [requirements[name] for name in names]
-            for extra, names in self.config["extras"].items()
-        }
-        heavy = {text for texts in extras.values() for text in texts}
+        extras, heavy = {}, set()
+        for extra, names in self.config["extras"].items():
+            of_extra = requirements | self.config["wider"].get(extra, {})
+            extras[extra] = [of_extra[name] for name in names]
+            heavy.update(names)
         extras |= project["optional-dependencies"]
         del extras["dev"]
-        metadata["dependencies"] = [text for text in requirements.values() if text not in heavy]
+        metadata["dependencies"] = [
+            text for name, text in requirements.items() if name not in heavy
+        ]
         metadata["optional-dependencies"] = extras
         for field in ("entry-points", "requires-python", "scripts"):
             metadata[field] = project[field]

@@ -10,13 +10,14 @@ import sys
 import tomllib
 import venv
 from datetime import date
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, requires
 from itertools import chain
 from pathlib import Path
 
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from tests.cluster.projects import CHECKOUT, LEARNING, shell, trained, write_study
 from tests.streams import saved, tweets
@@ -126,3 +127,12 @@ def test_an_installed_wheel_runs_a_study_under_dvc_in_the_users_own_repository(t
     assert (row["seeds"], float(row["characters.base"])) == ("2", mean)
     typed("dvc plots show")
     assert '"strategy": "base"' in (folder / "dvc_plots/index.html").read_text()
+
+
+def test_transformers_is_asked_for_as_flair_does_so_that_old_pip_does_not_backtrack():
+    def transformers_among(texts):
+        [found] = [each for each in map(Requirement, texts) if each.name == "transformers"]
+        upper = {Version(part.version) for part in found.specifier if part.operator == "<"}
+        return found.extras, upper
+
+    assert transformers_among(PROJECT["dependencies"]) == transformers_among(requires("flair"))
