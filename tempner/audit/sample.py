@@ -131,7 +131,7 @@ def tagged_sample(
     tagged = tag_labelled(opened, held_out, mapping, requested, tagging)
     originals = originals_of_copies([example.document for example in tagged.examples[0]])
     if originals:
-        text = f"{len(originals):,} documents copy others. They are scored, but narrow no interval."
+        text = f"Copies are scored, but narrow no interval. The labels have {len(originals):,}."
         notes.append(Note("copies", text))
     dates = Counter(text.document.date for text in held_out if text.document.date)
     pairs = zip(tagged.examples[0], tagged.examples[-1], strict=True)

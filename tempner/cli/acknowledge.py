@@ -27,6 +27,6 @@ def acknowledge(
         about = [f"{key} {alarm[key]}" for key in ("type", "segment", "since") if alarm[key]]
         print(printable(f"Acknowledged: {', '.join([alarm['cause'], *about])}."))
     if done.alarms:
-        print(f"It rings again if F1 falls further, or if this lasts beyond text of {done.until}.")
+        print(f"It opens again if F1 falls further, or if this lasts beyond text of {done.until}.")
     else:
         print("No alarm is open.")

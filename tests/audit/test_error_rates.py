@@ -76,7 +76,7 @@ def test_retweets_neither_narrow_an_audits_intervals_nor_decide_its_gap():
         covered += period.recall_low <= 80 <= period.recall_high
     print(f"Of {audits} audits, {false_gaps} had a false gap, and {covered} covered the recall.")
     assert period.documents == len(rows)
-    assert note_of(found, "copies").startswith("174 ")
+    assert note_of(found, "copies").endswith(" 174.")
     assert false_gaps <= 3
     assert covered >= 54
 

@@ -119,7 +119,7 @@ def test_copies_are_scored_but_are_no_evidence():
     ]
     found = gate(usual(1, rows=copies), usual(1, rows=copies), saved(copies))
     assert (found.verdict, found.gain["documents"]) == ("unsure", 500)
-    assert note_of(found, "copies").startswith("480 ")
+    assert note_of(found, "copies").endswith(" 480.")
 
 
 def test_a_lost_type_is_kept_out_by_a_tagger_that_is_better_in_all():

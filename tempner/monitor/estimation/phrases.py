@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from tempner.predictions.shape import ScoredSpan
 from tempner.text.sameness import wording_checksum
 
-# Usernames and addresses are matched so that their parts are not taken for words.
-_WORD = re.compile(r"(?P<address>[@＠]\w+|https?://\S+|www\.\S+)|#?\w+(?:[-'’.:/]\w+)*")
+# Usernames, addresses and the stump of a cut-off text are matched so as not to pass for words.
+_WORD = re.compile(r"(?P<no_word>[@＠]\w+|https?:\S*|www\.\S+|#?\w+…)|#?\w+(?:[-'’.:/]\w+)*")
 _CALENDAR_WORD = re.compile(
     r"\d[\d:./h-]*(?:t[\d:.]+z?|st|nd|rd|th|s|[ap]\.?m)?|[ap]\.?m|utc|gmt|[ecmp][sd]?t|ces?t|[bi]st"
     r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -47,7 +47,7 @@ def _runs(
     text: str, entities: Sequence[ScoredSpan], vocabulary: Set[str]
 ) -> Iterator[tuple[int, int]]:
     def may_be_in_a_name(word: re.Match[str]) -> bool:
-        if word["address"]:
+        if word["no_word"]:
             return False
         is_new = bool(vocabulary) and wording_checksum(word[0]) not in vocabulary
         if not (is_new or word[0][0].isupper()) or _CALENDAR_WORD.fullmatch(word[0]):

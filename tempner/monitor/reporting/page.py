@@ -94,7 +94,7 @@ def _tables(watch: Watch) -> dict[str, Table]:
         ),
         "alarms": Table(
             "Alarms",
-            "Each incident with the periods in which it rang, the newest first.",
+            "Each incident with the periods that raised it, the newest first.",
             _incidents(watch),
         ),
     }

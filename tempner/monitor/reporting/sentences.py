@@ -155,9 +155,11 @@ def _causes(watch: Watch, ringing: Sequence[Alarm]) -> Iterator[str]:
         return
     alarm = ringing[0]
     when = during(alarm["period"])
-    if alarm["expected_entities"] is not None:
+    if alarm["entities"] is not None and alarm["expected_entities"] is not None:
+        kind = f"{alarm['type']} " if alarm["type"] else ""
+        found = counted(alarm["entities"], f"{kind}entity", f"{kind}entities")
         yield (
-            f"It found {alarm['entities']:,} {when}, where about "
+            f"The tagger found {found} {when}, where about "
             f"{alarm['expected_entities']:,.0f} were expected."
         )
     elif alarm["type"]:
@@ -166,9 +168,9 @@ def _causes(watch: Watch, ringing: Sequence[Alarm]) -> Iterator[str]:
         yield f"New names that it probably gets wrong: {', '.join(names[:_NAMED])}."
     if all(alarm["period"] < watch.latest for alarm in ringing):
         if watch.state:
-            yield f"Nothing rings {during(watch.latest)}, but that is not yet a recovery."
+            yield f"No new alarm is raised {during(watch.latest)}, but that is not yet a recovery."
         else:
-            yield f"Nothing rings in the latest period, {watch.latest}."
+            yield f"The latest period, {watch.latest}, raises no alarm."
     if watch.why_not_judged == "empty delivery":
         yield "The last delivery held no text."
 

@@ -57,7 +57,7 @@ class Timeline:
         if ((periods["judged_from"] != periods["period"]) & (periods["basis"] != "")).any():
             caption += f" A {watch.by} with little text is judged together with those before it."
         if watch.alarms:
-            caption += " Alarms are shaded until they last rang, in grey once they are closed."
+            caption += " Alarms are shaded up to their last period, in grey once closed."
         return Section("F1 over time", caption, chart)
 
     def types(self) -> Section:
