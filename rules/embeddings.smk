@@ -18,6 +18,7 @@ rule store_embedding:
 
 
 rule cache_features:
+    """First among ready jobs. Left until last, it would run alone while the other cores wait."""
     input:
         feature_inputs,
     output:
@@ -28,6 +29,7 @@ rule cache_features:
         ROOT / "benchmarks" / "cache_features" / "{cache}.tsv"
     conda:
         "../envs/tempner.yaml"
+    priority: 1
     threads: 1
     resources:
         **EMBEDDING_RESOURCES,
