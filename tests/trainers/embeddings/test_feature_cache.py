@@ -73,6 +73,13 @@ def test_a_corpus_that_grows_embeds_only_its_new_sentences(embedded):
     assert torch.equal(features(grown).of(OLD[:2] + NEW), torch.cat(expected))
 
 
+def test_the_log_shows_each_tenth_of_the_embedding(caplog):
+    with caplog.at_level("INFO"):
+        cached("long", [("word", str(number)) for number in range(30)])
+    progress = [line for line in caplog.messages if line.startswith("embedded")]
+    assert progress == [f"embedded {done} of 60 tokens" for done in range(6, 61, 6)]
+
+
 def test_damaged_caches_and_those_of_other_weights_are_passed_over(embedded):
     store_embedding(Encoder(path=save_family(Path("roberta"), "roberta")), Path("other"))
     cached("of-other", OLD, "other")

@@ -95,9 +95,10 @@ class Features:
                 for sentence, start in found:
                     del missing[sentence]
                     yield sentence, read_rows(cache.matrix, np.arange(len(sentence)) + start)
-            log.info("embedding %d tokens on %s", sum(map(len, missing)), self._device)
+            tokens = sum(map(len, missing))
+            log.info("embedding %d tokens on %s", tokens, self._device)
             rounded |= bool(missing) and self._rounds
-            yield from self._compute(list(missing))
+            yield from _logging_progress(self._compute(list(missing)), tokens)
 
         write_rows(folder, ((_key(sentence), block) for sentence, block in blocks()), "<f2")
         arithmetic = "bfloat16" if rounded else "float32"
@@ -148,6 +149,19 @@ def _found(cache: Rows, sentences: Sequence[Sentence]) -> Iterable[tuple[Sentenc
     """The sentences that a cache has, and the first row of each."""
     starts = cache.find([_key(sentence) for sentence in sentences]).tolist()
     return (pair for pair in zip(sentences, starts, strict=True) if pair[1] >= 0)
+
+
+def _logging_progress(
+    blocks: Iterable[tuple[Sentence, Block]], tokens: int
+) -> Iterator[tuple[Sentence, Block]]:
+    """Pass the blocks on, and log each tenth of the tokens, since a corpus can take hours."""
+    done = logged = 0
+    for sentence, block in blocks:
+        done += len(sentence)
+        if done - logged >= tokens / 10:
+            log.info("embedded %d of %d tokens", done, tokens)
+            logged = done
+        yield sentence, block
 
 
 def _batches(sentences: Sequence[Sentence], characters: int) -> Iterator[list[Sentence]]:
