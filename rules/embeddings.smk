@@ -27,9 +27,9 @@ rule cache_features:
         LOGS / "cache_features" / "{cache}.log",
     benchmark:
         ROOT / "benchmarks" / "cache_features" / "{cache}.tsv"
+    priority: 1
     conda:
         "../envs/tempner.yaml"
-    priority: 1
     threads: 1
     resources:
         **EMBEDDING_RESOURCES,
