@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tempner.core.document import Document
 from tempner.core.tags import Span
 from tempner.predictions.alignment import Predictions
+from tempner.text.whole import with_text
 
 OUTCOMES = ("correct", "wrong_type", "wrong_boundary", "missed", "spurious")
 _CONTEXT_TOKENS = 8
@@ -87,8 +88,15 @@ def missed_names(
 
 
 def in_context(document: Document, span: Span) -> str:
-    """Return the span in square brackets, with a few tokens on each side."""
-    start, end = max(span.start - _CONTEXT_TOKENS, 0), span.end + _CONTEXT_TOKENS
-    tokens = document.tokens
-    words = [*tokens[start : span.start], f"[{document.surface(span)}]", *tokens[span.end : end]]
-    return f"{'… ' if start else ''}{' '.join(words)}{' …' if end < len(tokens) else ''}"
+    """Return the span's name in square brackets, with a few tokens of its text on each side."""
+    document = with_text(document)
+    text, starts, ends = document.whole_text, document.starts, document.ends
+    first = max(span.start - _CONTEXT_TOKENS, 0)
+    last = min(span.end + _CONTEXT_TOKENS, len(document.tokens)) - 1
+    before = text[starts[first] : starts[span.start]]
+    after = text[ends[span.end - 1] : ends[last]]
+    if first > 0:
+        before = f"… {before}"
+    if last < len(document.tokens) - 1:
+        after = f"{after} …"
+    return " ".join(f"{before}[{document.surface(span)}]{after}".split())

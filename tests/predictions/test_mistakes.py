@@ -1,7 +1,8 @@
 import pytest
 
+from tempner.core.document import Document
 from tempner.core.tags import Span
-from tempner.predictions.mistakes import mean_outcomes, missed_names, outcomes
+from tempner.predictions.mistakes import in_context, mean_outcomes, missed_names, outcomes
 from tests.experiments.studies import document
 
 GOLD = [Span(2, 4, "PER")]
@@ -36,3 +37,21 @@ def test_new_names_are_ranked_by_their_misses_and_quoted():
         ("New One", "ORG", 2, 1.5, "… 2 3 4 5 6 7 8 9 [New One] won"),
         ("Zed", "PER", 1, 0.5, "Old met [Zed]"),
     ]
+
+
+def test_a_context_quotes_the_text_as_it_was_written():
+    tweet = Document(
+        "1",
+        None,
+        ("$MENTION$", "met", "Zed", "'s", "cat", ",", "$URL$"),
+        ("O", "O", "B-PER", "O", "O", "O", "O"),
+        text="@ann met\nZed's cat, http://t.co/x",
+        starts=(0, 5, 9, 12, 15, 18, 20),
+        ends=(4, 8, 12, 14, 18, 19, 33),
+    )
+    assert in_context(tweet, tweet.spans[0]) == "@ann met [Zed]'s cat, http://t.co/x"
+
+
+def test_a_context_of_tokens_is_joined_and_cut_on_both_sides():
+    tokens = document("1", None, "0 1 2 3 4 5 6 7 8 Zed/PER , 2 3 4 5 6 7 8 9")
+    assert in_context(tokens, tokens.spans[0]) == "… 1 2 3 4 5 6 7 8 [Zed], 2 3 4 5 6 7 8 …"
