@@ -4,12 +4,12 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from os import PathLike
 
-from tempner.audit.copies import CopyFinder, NamedText, by_source_document
 from tempner.core.document import Document
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.reading import Corpus, read_corpus
 from tempner.corpus.segments import without_segment
 from tempner.corpus.sources import Paths, as_paths
+from tempner.predictions.copies import CopyFinder, NamedText, by_source_document
 from tempner.taggers.training_text import checksums_in, is_trained_on
 from tempner.text.sameness import text_key
 from tempner.text.tokenising import placeholder_for

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tempner.audit.copies import originals_of_copies
 from tempner.audit.examples import open_taggers, tag_labelled
 from tempner.audit.learnt import Learnt, TrainedOn, training_corpora
 from tempner.core.calendar_units import By, fitting_unit, period_name
@@ -23,6 +22,7 @@ from tempner.corpus.segments import (
     without_segment,
 )
 from tempner.corpus.sources import Paths, as_corpus, with_tokeniser_for_corpus
+from tempner.predictions.copies import originals_of_copies
 from tempner.predictions.example import Example
 from tempner.predictions.names import names_in
 from tempner.predictions.types import (

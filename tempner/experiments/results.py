@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tempner.audit.copies import originals_of_copies
 from tempner.core.document import Document
 from tempner.core.errors import TempnerError
 from tempner.core.files import read_json
 from tempner.core.periods import Period
 from tempner.predictions.alignment import Predictions, token_spans
+from tempner.predictions.copies import originals_of_copies
 from tempner.predictions.names import names_in
 from tempner.predictions.storage import read_predictions
 from tempner.splits.splitter import TEST

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempner.core.errors import TempnerError
 from tempner.corpus.notes import quoted
 from tempner.predictions.conll import TaggedSentence, read_conll
+from tempner.predictions.conll_copies import units_of
 from tempner.predictions.scoring import entities_of
 from tempner.predictions.views import groups_of_view
 from tempner.statistics.bootstrap import Ratio, f1_ratio, resample
@@ -61,9 +62,10 @@ def compare_systems(
             remedy="Put a blank line after each sentence, and use -DOCSTART- for all or none.",
         )
     gold = [entities_of(sentence.gold) for sentence in reference]
+    units = units_of(groups, reference, files.values())
 
     def counts(paths: Sequence[Path]) -> Ratio:
-        return f1_ratio(gold, [[entities_of(s.predicted) for s in files[p]] for p in paths], groups)
+        return f1_ratio(gold, [[entities_of(s.predicted) for s in files[p]] for p in paths], units)
 
     a, b = resample([counts(first), counts(second)])
     estimate = difference(a, b, paired_seeds=paired_seeds)
@@ -79,7 +81,7 @@ def compare_systems(
         detectable=estimate.detectable(),
         seeds_a=len(first),
         seeds_b=len(second),
-        documents=a.documents,
+        documents=len(set(groups)),
     )
 
 

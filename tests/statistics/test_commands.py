@@ -1,6 +1,7 @@
 """`tempner score` and `tempner compare`"""
 
 import json
+import random
 from dataclasses import replace
 from pathlib import Path
 
@@ -120,6 +121,51 @@ def test_marked_documents_are_resampled_whole():
     write_system("b", 20, every=10)
     found = compared("a", "b")
     assert (found["verdict"], found["documents"]) == ("inconclusive", 4)
+
+
+def write_tweets(path, is_found):
+    """Sixty tweets, of which every tenth comes 30 times, as retweets by different users."""
+    lines = []
+    for number in range(60):
+        predicted = "B-PER" if is_found(number) else "O"
+        for copy in range(1 if number % 10 else 30):
+            words = ["RT", f"@user{copy}", *(f"{word}{number}" for word in "abcd")]
+            lines += [*(f"{word} O O" for word in words), f"Name{number} B-PER {predicted}", ""]
+    Path(path).write_text("\n".join(lines))
+
+
+def test_retweets_seldom_decide_between_equal_systems():
+    draw, verdicts = random.Random(0).random, []
+    for _ in range(40):
+        for side in "ab":
+            write_tweets(side, lambda _: draw() < 0.8)
+        found = compared("a", "b")
+        verdicts.append(found["verdict"])
+    print(f"Of 40 comparisons, {40 - verdicts.count('inconclusive')} had a false verdict.")
+    assert verdicts.count("inconclusive") >= 38
+    assert found["documents"] == 54 + 6 * 30
+
+
+def test_a_better_system_wins_in_spite_of_retweets():
+    write_tweets("a", lambda _: True)
+    write_tweets("b", lambda number: number % 3 == 0)
+    assert compared("a", "b")["verdict"] == "better"
+
+
+@pytest.mark.parametrize("filler", ["_", "word", "{}", "w{}"])
+@pytest.mark.parametrize(("longest", "found_by_b"), [(1, 0), (8, 25)])
+def test_filler_tokens_are_compared_as_no_tokens_are(filler, longest, found_by_b):
+    def compared_with(token):
+        for side, found in [("a", 50), ("b", found_by_b)]:
+            lines = []
+            for number in range(50):
+                predicted = "B-PER" if number < found else "O"
+                tags = ["O O"] * (number % longest) + [f"B-PER {predicted}"]
+                lines += [*(f"{token.format(n)} {pair}" for n, pair in enumerate(tags)), ""]
+            Path(side).write_text("\n".join(lines))
+        return compared("a", "b")
+
+    assert compared_with(filler) == compared_with("")
 
 
 def test_folders_and_globs_hold_seeds_whose_spread_counts():

@@ -6,12 +6,14 @@ people is not.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from tempner.core.document import Document
 from tempner.predictions.names import labelled_names
 from tempner.text.sameness import SHARE_OF_RUNS, Run, copy_key, runs_of_words, text_key
+
+Id = TypeVar("Id", bound=Hashable)
 
 _MOST_TRIES = 20
 """For each run of words. Stock phrases would otherwise have each text compared with all others."""
@@ -86,7 +88,12 @@ def by_source_document(documents: Iterable[Document]) -> dict[str, list[Document
 def originals_of_copies(documents: Sequence[Document]) -> dict[str, str]:
     """Return, for each source document that copies another among these, the id of that other."""
     sources = by_source_document(documents)
-    ids, texts = list(sources), [NamedText.of(sentences) for sentences in sources.values()]
+    return originals_among({source: NamedText.of(sources[source]) for source in sources})
+
+
+def originals_among(texts_by_id: Mapping[Id, NamedText]) -> dict[Id, Id]:
+    """Return, for each text that copies another among these, the id of that other."""
+    ids, texts = list(texts_by_id), list(texts_by_id.values())
     finder, originals = CopyFinder(texts), {}
     # A retweet's remark makes it the longer text, in which the original is found.
     for position in sorted(range(len(texts)), key=lambda position: -len(texts[position].text)):
