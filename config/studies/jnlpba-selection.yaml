@@ -18,5 +18,5 @@ trainers:
   - crf
   - {name: spacy, spacy: config/spacy-small.cfg}
 experiments: [labelling]
-labelling: {known_periods: 1, least_confidence: true}
+labelling: {known_periods: 1, least_confidence: true, random_sentences: true}
 seeds: 5

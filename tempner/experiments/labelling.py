@@ -22,11 +22,23 @@ if TYPE_CHECKING:
     from tempner.experiments.results import Results
     from tempner.study.schema import Study
 
+_RIVALS = (
+    ("random", 1),
+    ("random", 2),
+    ("least_confidence", 1),
+    ("random_sentences", 1),
+    ("random_sentences", 2),
+)
+"""What selected labels are compared with: a method, and how many times their budget it has."""
+
 
 def _methods(study: Study) -> list[str]:
+    methods = list(METHODS)
     if study.labelling.least_confidence:
-        return list(METHODS)
-    return [method for method in METHODS if method != "least_confidence"]
+        methods.append("least_confidence")
+    if study.labelling.random_sentences:
+        methods.append("random_sentences")
+    return methods
 
 
 def _schedules(study: Study) -> list[Schedule]:
@@ -92,15 +104,12 @@ def labelling_comparisons(results: Results) -> Table:
             run.budget: run.name for run in results.runs if run.strategy == method and run.budget
         }
 
-    selected, at_random = names_by_budget("select"), names_by_budget("random")
-    pairs = [
-        (name, at_random[times * budget])
-        for times in (1, 2)
-        for budget, name in selected.items()
-        if times * budget in at_random
-    ]
-    least_confident = names_by_budget("least_confidence")
-    pairs += [(selected[budget], name) for budget, name in least_confident.items()]
+    pairs = []
+    for method, times in _RIVALS:
+        rivals = names_by_budget(method)
+        for budget, name in names_by_budget("select").items():
+            if times * budget in rivals:
+                pairs.append((name, rivals[times * budget]))
     rows = []
     for embedding in results.embeddings():
         rows += compare_pairs(results, pairs, embedding, "labelling")

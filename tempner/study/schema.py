@@ -87,6 +87,8 @@ class LabellingSettings(Settings):
     """How many training periods keep their labels. By default the first quarter."""
     least_confidence: bool = False
     """Also buy the texts with the least sure entities, as a plain rival for `select`."""
+    random_sentences: bool = False
+    """Also buy single sentences at random. The method `random` buys whole documents."""
 
 
 class ShipSettings(Settings):

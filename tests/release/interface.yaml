@@ -75,7 +75,8 @@ settings: [train_periods, train_periods.name, train_periods.start, train_periods
   ensemble.decoding, ensemble.mean, ensemble.memory, labelling, labelling.budgets, labelling.known_periods, ship,
   ship.recipe, ship.embedding, baselines, baselines.tagger, baselines.map, corpus.html, trainers, trainers.name,
   trainers.text_until, trainers.command, trainers.command.train, trainers.command.tagger, trainers.spacy,
-  trainers.transformers, trainers.epochs, trainers.learning_rate, trainers.batch_size, labelling.least_confidence]
+  trainers.transformers, trainers.epochs, trainers.learning_rate, trainers.batch_size, labelling.least_confidence,
+  labelling.random_sentences]
 experiments: [base, strategies, periods, accumulation, matrix, controls, half_life, weight_averaging,
   name_swap, self_labelling, backtest, ensemble, labelling, retraining]
 formats: [hipe, label-studio, tokens, prodigy, doccano, table, conll, btc, ttc, tweetner7, conll2003,

@@ -1,4 +1,8 @@
+from dataclasses import replace
+
 from tempner.experiments.catalogue import OUTPUTS
+from tempner.study.phases import PhaseInputs
+from tempner.study.strategies.labelling import labelling
 from tests import tiny
 
 
@@ -35,3 +39,33 @@ def test_least_confidence_is_a_further_rival_and_renames_no_other_run():
     assert pairs["baseline"].tolist() == ["labelling_random_100", "labelling_least_confidence_100"]
     plain = tiny.prepared(experiments=["labelling"], labelling={"budgets": [100]})
     assert {run.folder for run in plain.runs} < {run.folder for run in plan.runs}
+
+
+def test_random_sentences_come_from_more_documents_than_random_labels_do():
+    pool = [
+        replace(tiny.document("a b c d e", f"{article}#{sentence}"), parent=str(article))
+        for article in range(50)
+        for sentence in range(10)
+    ]
+
+    def bought(method, seed=1):
+        [phase] = labelling((), ("later",), method, 100)
+        inputs = PhaseInputs(lambda _: pool, "tokens", seed, list)
+        return [example.document for example in phase.data.examples(inputs)]
+
+    whole, sentences = bought("random"), bought("random_sentences")
+    assert len(whole) == len(sentences) == 20
+    assert len({sentence.parent for sentence in whole}) == 2
+    assert len({sentence.parent for sentence in sentences}) > 10
+    assert sentences != bought("random_sentences", seed=2)
+
+
+def test_selected_labels_are_compared_with_as_many_random_sentences_and_twice_as_many():
+    settings = {"budgets": [100, 200], "random_sentences": True}
+    results = tiny.train_all(tiny.prepared(experiments=["labelling"], labelling=settings))
+    pairs = OUTPUTS["labelling_comparisons"].table(results).frame.tail(3)
+    assert list(zip(pairs["strategy"], pairs["baseline"], strict=True)) == [
+        ("labelling_select_100", "labelling_random_sentences_100"),
+        ("labelling_select_200", "labelling_random_sentences_200"),
+        ("labelling_select_100", "labelling_random_sentences_200"),
+    ]
