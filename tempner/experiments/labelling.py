@@ -95,6 +95,12 @@ def _draw(frame: pd.DataFrame) -> Figure:
     return figure
 
 
+def _has_long_documents(results: Results) -> bool:
+    """Return whether the text that labels are bought for has documents of several sentences."""
+    sentences = results.splits.part(whole_part(results.train_periods[-1]))
+    return len({sentence.group for sentence in sentences}) < len(sentences)
+
+
 def labelling_comparisons(results: Results) -> Table:
     """Return the gain of selected labels over as many others, and twice as many random ones."""
     from tempner.experiments.comparisons import compare_pairs
@@ -118,6 +124,14 @@ def labelling_comparisons(results: Results) -> Table:
         "ones, with 95% intervals for the test set and the seeds. A verdict needs Holm's p below "
         "0.05."
     )
+    if _has_long_documents(results):
+        caption += (
+            " “random” buys whole documents, while “select” buys sentences, and may gain just by "
+            "reaching more documents. Only the comparison with random sentences shows what "
+            "choosing adds."
+        )
+        if not names_by_budget("random_sentences"):
+            caption += " To add it, set labelling.random_sentences to true."
     labels = run_labels(results)
     return Table("Selected labels", caption, frame_of(rows), formats=P_VALUES, labels=labels)
 
