@@ -24,6 +24,11 @@ _LATER_LINE_SECONDS = 30.0
 _LONGEST_NAME = 50
 
 
+class _TimeLeftColumn(progress.ProgressColumn):
+    def render(self, task: progress.Task) -> Text:
+        return Text(_time_left(task) or "")
+
+
 class Bars(progress.Progress):
     """A bar for each run of a tagger, above the name of any other long step."""
 
@@ -33,7 +38,7 @@ class Bars(progress.Progress):
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
-            progress.TimeRemainingColumn(),
+            _TimeLeftColumn(),
             console=console,
             transient=True,
             disable=not console.is_interactive,
@@ -43,10 +48,17 @@ class Bars(progress.Progress):
     def start_tagging(self, name: str, total: int | None) -> "Progress":
         """Add a bar, and return what moves it on."""
         task_id = self.add_task(printable(name[:_LONGEST_NAME]), total=total)
+        started, tagged = self.get_time(), 0
 
         def advance(done: int, cached: int) -> None:
-            self.advance(task_id, done)
+            nonlocal tagged
+            tagged += done - cached
             self._from_cache[task_id] += cached
+            self.advance(task_id, done)
+            # Answers come in bursts, so the recent speed, which Rich goes by, is far too high.
+            if total is not None and tagged:
+                now, waiting = self.get_time(), total - tagged - self._from_cache[task_id]
+                self.update(task_id, ends_at=now + waiting * (now - started) / tagged)
 
         return advance
 
@@ -64,8 +76,9 @@ class Bars(progress.Progress):
             return None
         task = self.tasks[-1]
         of_total = "" if task.total is None else f" of {int(task.total):,}"
-        left = f", about {_clock(task.time_remaining)} left" if task.time_remaining else ""
-        return f"{task.description}: {int(task.completed):,}{of_total} texts{left}"
+        line = f"{task.description}: {int(task.completed):,}{of_total} texts"
+        left = _time_left(task)
+        return f"{line}, {left}" if left else line
 
     def totals(self) -> Iterator[str]:
         """Yield a line for each bar, with how many of its texts came from the cache."""
@@ -99,6 +112,13 @@ def _log_until(ended: threading.Event, bars: Bars) -> None:
         line = bars.status() or f"Working ({_clock(time.monotonic() - started)})"
         print(line, file=sys.stderr, flush=True)
         pause = _LATER_LINE_SECONDS
+
+
+def _time_left(task: progress.Task) -> str | None:
+    if "ends_at" not in task.fields:
+        return None
+    seconds = task.fields["ends_at"] - task.get_time()
+    return f"about {_clock(seconds)} left" if seconds >= 1 else None
 
 
 def _activity_line() -> str | None:

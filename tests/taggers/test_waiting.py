@@ -60,3 +60,20 @@ def test_a_terminal_shows_bars_and_the_step(monkeypatch, capsys):
     assert "3/8" in shown.err
     assert "Training a shadow" in shown.err
     assert not shown.out
+
+
+def test_the_time_left_goes_by_the_whole_run_and_not_by_the_last_burst():
+    bars, now = waiting.Bars(), 0.0
+    bars.get_time = lambda: now
+    advance = bars.start_tagging("slow", 5000)
+    advance(1000, 1000)
+    assert bars.status() == "slow: 1,000 of 5,000 texts"
+    now = 90.0
+    for _ in range(1000):
+        now += 0.0001
+        advance(1, 0)
+    assert bars.status() == "slow: 2,000 of 5,000 texts, about 0:04:30 left"
+    now += 60
+    assert bars.status() == "slow: 2,000 of 5,000 texts, about 0:03:30 left"
+    now += 600
+    assert bars.status() == "slow: 2,000 of 5,000 texts"
