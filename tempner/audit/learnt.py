@@ -7,9 +7,10 @@ from os import PathLike
 from tempner.core.document import Document
 from tempner.corpus.options import ReadOptions
 from tempner.corpus.reading import Corpus, read_corpus
+from tempner.corpus.sampling import by_group
 from tempner.corpus.segments import without_segment
 from tempner.corpus.sources import Paths, as_paths
-from tempner.predictions.copies import CopyFinder, NamedText, by_source_document
+from tempner.predictions.copies import CopyFinder, NamedText
 from tempner.taggers.training_text import checksums_in, is_trained_on
 from tempner.text.sameness import text_key
 from tempner.text.tokenising import placeholder_for
@@ -41,7 +42,7 @@ class Learnt:
             finder.find_copies_of(documents[position].whole_text)
         for corpus in self.corpora:
             training = (text.document for text in whole_texts(corpus.documents))
-            for sentences in by_source_document(training).values():
+            for sentences in by_group(training).values():
                 finder.find_copies_of(NamedText.of(sentences).text)
         known |= finder.found
         learnt_sources = _mostly_among(documents, known)
@@ -62,8 +63,8 @@ def _is_known(document: Document, checksums: Set[str]) -> bool:
 
 def _mostly_among(documents: Sequence[Document], positions: Set[int]) -> set[str]:
     """Return the source documents most of whose sentences are at these positions."""
-    sentences = by_source_document(documents)
-    among = by_source_document(documents[position] for position in positions)
+    sentences = by_group(documents)
+    among = by_group(documents[position] for position in positions)
     return {group for group in among if len(among[group]) > len(sentences[group]) / 2}
 
 

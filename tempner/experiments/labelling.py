@@ -110,10 +110,10 @@ def labelling_comparisons(results: Results) -> Table:
             run.budget: run.name for run in results.runs if run.strategy == method and run.budget
         }
 
-    pairs = []
+    selected, pairs = names_by_budget("select"), []
     for method, times in _RIVALS:
         rivals = names_by_budget(method)
-        for budget, name in names_by_budget("select").items():
+        for budget, name in selected.items():
             if times * budget in rivals:
                 pairs.append((name, rivals[times * budget]))
     rows = []

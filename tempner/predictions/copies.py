@@ -6,10 +6,11 @@ people is not.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from tempner.core.document import Document
+from tempner.corpus.sampling import by_group
 from tempner.predictions.names import labelled_names
 from tempner.text.sameness import SHARE_OF_RUNS, Run, copy_key, runs_of_words, text_key
 
@@ -77,17 +78,9 @@ def _rare_runs(runs: set[Run], uses: Counter[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: (uses[run], run))[: may_be_absent + 1]
 
 
-def by_source_document(documents: Iterable[Document]) -> dict[str, list[Document]]:
-    """Return the sentences of each source document."""
-    sentences: dict[str, list[Document]] = defaultdict(list)
-    for document in documents:
-        sentences[document.group].append(document)
-    return sentences
-
-
 def originals_of_copies(documents: Sequence[Document]) -> dict[str, str]:
     """Return, for each source document that copies another among these, the id of that other."""
-    sources = by_source_document(documents)
+    sources = by_group(documents)
     return originals_among({source: NamedText.of(sources[source]) for source in sources})
 
 

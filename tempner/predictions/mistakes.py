@@ -80,7 +80,8 @@ def missed_names(
             missed = sum(span not in found for found in found_by_seed)
             if missed and name not in known:
                 misses[key] += missed
-                contexts.setdefault(key, in_context(document, span))
+                if key not in contexts:
+                    contexts[key] = in_context(document, span)
     return [
         MissedName(*key, mentions[key], misses[key] / len(seeds), contexts[key])
         for key in sorted(misses, key=lambda key: (-misses[key], key))
